@@ -1,0 +1,18 @@
+/* The op `keccak`: 25 little-endian lanes in and out. */
+#include "keccak.h"
+
+#define STATE_BYTES (KECCAK_LANES * sizeof(uint64_t))
+
+static int load(void *work, const uint8_t *input, size_t len) {
+    return load_exactly(work, STATE_BYTES, input, len);
+}
+
+static void run(void *work) {
+    keccak_f1600(work);
+}
+
+static size_t store(uint8_t *output, void *work) {
+    return store_bytes(output, work, STATE_BYTES);
+}
+
+const pqc_kernel keccak_op = {"keccak", STATE_BYTES, STATE_BYTES, load, run, store};

@@ -1,0 +1,22 @@
+/* The state of the batched sampler. */
+#ifndef PQC_FALCON_SAMPLER_BACKEND_H
+#define PQC_FALCON_SAMPLER_BACKEND_H
+
+#include "keccak.h"
+
+/* What three four-way permutations pay for, at 81 bits each. */
+#define FALCON_BASE_BATCH 160
+
+/* A queue of candidates with two ends, one for each sample of a leaf. */
+typedef struct {
+    PQC_ALIGNED uint64_t keccak[KECCAK_LANES][4];
+    double z[FALCON_BASE_BATCH];
+    float z_single[FALCON_BASE_BATCH];
+    float bias[FALCON_BASE_BATCH]; /* z0^2 / (2 sigma_max^2 ln 2) */
+    int32_t z0[FALCON_BASE_BATCH];
+    int32_t first_byte[FALCON_BASE_BATCH]; /* of BerExp's uniform number */
+    size_t front, back;                    /* the unused candidates */
+    shake256 later_bytes;
+} falcon_sampler;
+
+#endif

@@ -1,0 +1,49 @@
+/* The arithmetic of SamplerZ's rejection step (algorithms 13 to 15), for every variant. */
+#ifndef PQC_FALCON_BER_EXP_H
+#define PQC_FALCON_BER_EXP_H
+
+#include "constants.h"
+#include "fpr.h"
+
+/* (a b) >> 64 */
+static inline uint64_t high_product(uint64_t a, uint64_t b) {
+#ifdef __SIZEOF_INT128__
+    return (uint64_t)(__extension__((unsigned __int128)a * b) >> 64);
+#else
+    uint64_t a0 = (uint32_t)a;
+    uint64_t b0 = (uint32_t)b;
+    uint64_t first = (a >> 32) * b0 + (a0 * b0 >> 32);
+    uint64_t second = a0 * (b >> 32) + (uint32_t)first;
+    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+#endif
+}
+
+/* Algorithm 13: about 2^63 ccs exp(-x), for x in [0, ln 2] and ccs in [1/2, 1]. */
+static inline uint64_t approx_exp(fpr x, fpr ccs) {
+    int64_t scaled = fpr_trunc64(fpr_mul(x, FPR(0x1p63)));
+    uint64_t z = (uint64_t)(scaled & ~(scaled >> 63)) << 1; /* rounding may leave x just below 0 */
+    uint64_t y = EXP_COEFFICIENTS[0];
+    PQC_UNROLL
+    for (size_t i = 1; i < sizeof EXP_COEFFICIENTS / sizeof y; i++) {
+        y = EXP_COEFFICIENTS[i] - high_product(z, y);
+    }
+    z = (uint64_t)fpr_trunc64(fpr_mul(ccs, FPR(0x1p62))) << 2;
+    return high_product(z - (z == 0), y); /* ccs = 1 would wrap */
+}
+
+/* Algorithm 14, lines 1 to 4: about 2^64 ccs exp(-x), for x >= 0. */
+static inline uint64_t ber_exp_threshold(fpr x, fpr ccs) {
+    int32_t s = fpr_trunc(fpr_mul(x, FPR(INVERSE_LN2)));
+    fpr r = fpr_sub(x, fpr_mul(fpr_of(s), FPR(LN2)));
+    s = (s | (63 - s) >> 31) & 63; /* min(s, 63) */
+    return (2 * approx_exp(r, ccs) - 1) >> s;
+}
+
+/* Algorithm 15, line 7, and BerExp's threshold for it. */
+static inline uint64_t acceptance_threshold(int32_t z, int32_t z0, fpr r, fpr inverse_sigma) {
+    fpr x = fpr_mul(fpr_sqr(fpr_sub(fpr_of(z), r)), fpr_half(fpr_sqr(inverse_sigma)));
+    x = fpr_sub(x, fpr_mul(fpr_of(z0 * z0), FPR(HALF_INVERSE_SIGMA_MAX_SQUARED)));
+    return ber_exp_threshold(x, fpr_mul(inverse_sigma, FPR(SIGMA_MIN)));
+}
+
+#endif

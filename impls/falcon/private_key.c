@@ -1,0 +1,57 @@
+/* What makes a basis a Falcon key, and loading one. */
+#include "internal.h"
+#include "ntru.h"
+
+#define GS_BOUND_SQUARED (1.17 * 1.17 * FALCON_Q)
+
+int falcon_fg_is_short(const int8_t f[N], const int8_t g[N]) {
+    int32_t norm = 0;
+    for (size_t i = 0; i < N; i++) {
+        norm += f[i] * f[i] + g[i] * g[i];
+    }
+    return norm <= (int32_t)GS_BOUND_SQUARED;
+}
+
+/* By Parseval, the squared norm is the mean of q^2 / (|f|^2 + |g|^2) over the roots. */
+int falcon_orthogonal_is_short(const fpr f[N], const fpr g[N]) {
+    fpr sums[4] = {FPR_INIT(0.0), FPR_INIT(0.0), FPR_INIT(0.0), FPR_INIT(0.0)};
+    for (size_t j = 0; j < M; j += 4) {
+        for (size_t k = 0; k < 4; k++) {
+            fpr g00 = fpr_add(fpc_norm(fft_get(f, j + k, M)), fpc_norm(fft_get(g, j + k, M)));
+            sums[k] = fpr_add(sums[k], fpr_inv(g00));
+        }
+    }
+    fpr sum = fpr_add(fpr_add(sums[0], sums[1]), fpr_add(sums[2], sums[3]));
+    return fpr_lt(sum, FPR(GS_BOUND_SQUARED * N / 2 / FALCON_Q / FALCON_Q));
+}
+
+/* G comes from equation 3.35, in FFT form since the basis is needed there anyway. The checks put
+ * every leaf between sigma_min and sigma_max; without them the sampler might never return. */
+int falcon_load_basis(falcon_basis *basis, const uint8_t *sk, fpr room[N]) {
+    int8_t f[N];
+    int8_t g[N];
+    int8_t F_then_G[N];
+    if (falcon_decode_secret_key(f, g, F_then_G, sk) != 0 || !falcon_fg_is_short(f, g)) {
+        return -1;
+    }
+    fft_of_small(basis->f, f, FALCON_LOGN);
+    fft_of_small(basis->g, g, FALCON_LOGN);
+    fft_of_small(basis->F, F_then_G, FALCON_LOGN);
+    ntru_complete(room, basis->f, basis->g, basis->F, FALCON_Q, FALCON_LOGN);
+    if (fft_to_small(F_then_G, room, FALCON_LOGN) != 0) {
+        return -1;
+    }
+    fft_of_small(basis->G, F_then_G, FALCON_LOGN);
+    int valid = ntru_holds(basis->f, basis->g, basis->F, basis->G, FALCON_Q, FALCON_LOGN) &
+                falcon_orthogonal_is_short(basis->f, basis->g);
+    return valid ? 0 : -1;
+}
+
+int falcon_expand_key(falcon_expanded_key *key, const uint8_t *sk, void *scratch) {
+    if (falcon_load_basis(&key->basis, sk, scratch) != 0) {
+        return -1;
+    }
+    falcon_gram(scratch, &key->basis);
+    falcon_build_tree(key->tree, scratch);
+    return 0;
+}

@@ -1,0 +1,1 @@
+"""Generators of the constant tables under impls/. Each module has `headers()`."""

@@ -1,0 +1,157 @@
+"""Roots for Falcon's NTTs, and the lazy reductions of the AVX2 one with a proof of their bounds.
+
+The proof follows a bound on each coefficient through the layers. The bound on a product or a
+reduction comes from running the 16-bit instructions on every input within the incoming bound, with
+the very root that the coefficient meets. A reduction is placed only where an addition could
+otherwise leave int16_t, and generation fails if one still could.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tools.tables.c_source import array, bit_reverse, braces, defines, per_degree
+
+Q = 12289
+INT16_MAX = 2**15 - 1
+BARRETT_SHIFT = 28
+BARRETT = round(2**BARRETT_SHIFT / Q)
+Q_INVERSE = pow(Q, -1, 2**16)
+EVERY_INT16 = np.arange(-(2**15), 2**15, dtype=np.int32)
+
+
+def centred(x: int, modulus: int = Q) -> int:
+    return (x + modulus // 2) % modulus - modulus // 2
+
+
+def root(node: int, inverse: bool = False) -> int:
+    """The root at a node of the factor tree, times 2^16. 7 has order 2048."""
+    return centred(pow(7, (-1 if inverse else 1) * bit_reverse(node, 10), Q) << 16)
+
+
+def twisted(w: int) -> int:
+    return centred(w * Q_INVERSE, 2**16)
+
+
+def worst_cases(results: NDArray[np.int32], factor: int) -> NDArray[np.int16]:
+    """Entry b is the largest |result| for |input| <= b. Also checks each result modulo q."""
+    if ((results - EVERY_INT16 * factor) % Q).any():
+        raise ArithmeticError("a 16-bit sequence gives a wrong residue")
+    size = np.abs(results)
+    both_signs = np.maximum(np.append(size[2**15 :], 0), size[2**15 :: -1])
+    return np.maximum.accumulate(both_signs).astype(np.int16)
+
+
+@cache
+def product_bounds(w: int) -> NDArray[np.int16]:
+    k = (EVERY_INT16 * twisted(w)).astype(np.int16).astype(np.int32)
+    return worst_cases((EVERY_INT16 * w >> 16) - (k * Q >> 16), w * pow(2, -16, Q) % Q)
+
+
+@cache
+def reduction_bounds() -> NDArray[np.int16]:
+    k = ((EVERY_INT16 * BARRETT >> 16) * 2 ** (31 - BARRETT_SHIFT) + 2**14) >> 15
+    return worst_cases((EVERY_INT16 - k * Q).astype(np.int16).astype(np.int32), 1)
+
+
+def require(bound: int, limit: int = INT16_MAX) -> int:
+    if bound > limit:
+        raise OverflowError(f"a value may reach {bound}, above {limit}")
+    return bound
+
+
+def register_of(index: int, layer: int) -> int:
+    """Which register of its pass holds a butterfly's first input."""
+    if layer >= 7:
+        return index // 128
+    return index // 16 % 8 if layer >= 4 else index // 32 % 4 * 2
+
+
+def layer_bounds(bounds: list[int], layer: int, mask: int, inverse: bool) -> list[int]:
+    """The bounds after one layer that reduces in the registers of `mask`."""
+    after = bounds.copy()
+    for i in (i for i in range(len(bounds)) if not i >> layer & 1):
+        j = i + 2**layer
+        products = product_bounds(root((len(bounds) + i) >> (layer + 1), inverse))
+        kept = require(bounds[i] + bounds[j]) if inverse else require(bounds[i])
+        reduced = int(reduction_bounds()[kept]) if mask >> register_of(i, layer) & 1 else kept
+        if inverse:
+            after[i], after[j] = reduced, int(products[kept])
+        else:
+            after[i] = after[j] = reduced + int(products[require(bounds[j])])
+    return after
+
+
+def schedule(logn: int, inverse: bool) -> list[int]:
+    """The masks by layer. Both transforms take inputs within +-(q - 1)."""
+    bounds = [Q - 1] * 2**logn
+    masks = [0] * logn
+    for layer in range(logn) if inverse else reversed(range(logn)):
+        limit = INT16_MAX if not inverse else INT16_MAX // 2 if layer < logn - 1 else Q - 1
+        for i, bound in enumerate(layer_bounds(bounds, layer, 0, inverse)):
+            if bound > limit:
+                masks[layer] |= 1 << register_of(i & ~(2**layer), layer)
+        bounds = layer_bounds(bounds, layer, masks[layer], inverse)
+        require(max(bounds), limit)
+    return masks
+
+
+def conversion(logn: int) -> int:
+    """2^32 / n. Checks that the pointwise product of any two int16_t is within +-(q - 1)."""
+    factor = centred(2 ** (32 - logn))
+    converted = int(product_bounds(factor)[-1])
+    require(Q // 2 + 1 + converted // 2 + 1, Q - 1)
+    return factor
+
+
+def lane_roots(logn: int, pair: int, layer: int, inverse: bool) -> str:
+    """After the exchanges down to `layer`, each run of 2^layer lanes is one node, in order."""
+    first = (2**logn + 32 * pair) >> (layer + 1)
+    roots = [root(first + (lane >> layer), inverse) for lane in range(16)]
+    return braces([*roots, *map(twisted, roots)])
+
+
+def wide_root(node: int, inverse: bool) -> str:
+    """Doubled into 32 bits, which broadcast straight from memory."""
+    w = root(node, inverse)
+    return braces(centred(x % 2**16 * 0x10001, 2**32) for x in (w, twisted(w)))
+
+
+def degree_tables(logn: int) -> list[str]:
+    pairs = 2**logn // 32
+    return [
+        defines(MONTGOMERY_SQUARED_OVER_N=conversion(logn)),
+        array(f"uint8_t NTT_REDUCE[{logn}]", map(hex, schedule(logn, False))),
+        array(f"uint8_t INTT_REDUCE[{logn}]", map(hex, schedule(logn, True))),
+        array(
+            f"_Alignas(64) int16_t LANE_ROOTS[2][{pairs}][4][32]",
+            (
+                braces(
+                    braces(lane_roots(logn, pair, layer, inverse) for layer in range(4))
+                    for pair in range(pairs)
+                )
+                for inverse in (False, True)
+            ),
+        ),
+    ]
+
+
+def headers() -> dict[str, list[str]]:
+    common = [
+        "#include <stdint.h>",
+        defines(Q_INVERSE=centred(Q_INVERSE, 2**16), MONTGOMERY_SQUARED=centred(2**32)),
+    ]
+    wide = (braces(wide_root(node, inverse) for node in range(64)) for inverse in (False, True))
+    return {
+        "falcon/ref/ntt_roots.h": [
+            *common,
+            array("int16_t NTT_ROOTS[1024]", map(root, range(1024))),
+        ],
+        "falcon/avx2/ntt_tables_avx2.h": [
+            *common,
+            defines(BARRETT=BARRETT, BARRETT_SHIFT=BARRETT_SHIFT),
+            array("int32_t WIDE_ROOTS[2][64][2]", wide),
+            per_degree(degree_tables),
+        ],
+    }
