@@ -1,0 +1,30 @@
+/* The interface of a counter. counters/NAME.c defines `pqc_counter_NAME`, and the first line of
+ * its opening comment is its summary in `list counters`. Every file compiles on every platform;
+ * which one counts is chosen at run time. */
+#ifndef PQC_COUNTER_H
+#define PQC_COUNTER_H
+
+#include <stdint.h>
+
+/* Why a counter does not work, and what the user can do about it. */
+typedef struct {
+    const char *why;
+    const char *fix;
+} pqc_obstacle;
+
+typedef struct {
+    const char *name;
+    const char *unit; /* "cycles", or "ticks" or "ns" for a timer */
+    int rank;         /* the lowest that works is the default */
+
+    /* Starts counting on the calling thread, which is already pinned. NULL means success. */
+    const pqc_obstacle *(*open)(void);
+
+    /* All earlier instructions are counted, and no later one. */
+    uint64_t (*read)(void);
+
+    /* Whether every reading since `open` can be trusted. NULL if there is nothing to ask. */
+    const pqc_obstacle *(*audit)(void);
+} pqc_counter;
+
+#endif

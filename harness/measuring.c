@@ -1,0 +1,122 @@
+/* Choosing a counter, and taking samples with it. */
+#include <string.h>
+
+#include "commands.h"
+#include "platform.h"
+#include "probe.h"
+#include "sampler.h"
+
+/* The build defines PQC_COUNTERS as X(name) for each file in counters/. */
+#define X(name) extern const pqc_counter pqc_counter_##name;
+PQC_COUNTERS
+#undef X
+#define X(name) &pqc_counter_##name,
+static const pqc_counter *const COUNTERS[] = {PQC_COUNTERS};
+#undef X
+#define COUNTER_COUNT (sizeof COUNTERS / sizeof COUNTERS[0])
+
+static const pqc_counter *counter;
+static workload workloads[MAX_SIDES];
+static size_t workload_count;
+
+static void reply_obstacle(const pqc_obstacle *obstacle) {
+    reply_begin("obstacle", 2);
+    reply_text(obstacle->why);
+    reply_text(obstacle->fix);
+}
+
+static void require_counter(void) {
+    if (counter == NULL) {
+        die(NO_SIDE, "no counter is open");
+    }
+}
+
+/* Sends and releases the numbers, unless the counter disowns them. */
+static void reply_readings(buffer *readings) {
+    platform_enter(NO_SIDE);
+    const pqc_obstacle *obstacle = counter->audit != NULL ? counter->audit() : NULL;
+    if (obstacle != NULL) {
+        reply_obstacle(obstacle);
+    } else {
+        reply_begin("ok", 1);
+        reply_bytes(readings->bytes, readings->size);
+    }
+    buffer_release(readings);
+}
+
+void command_counters(message *request) {
+    (void)request;
+    reply_begin("ok", 3 * COUNTER_COUNT);
+    for (size_t i = 0; i < COUNTER_COUNT; i++) {
+        reply_text(COUNTERS[i]->name);
+        reply_text(COUNTERS[i]->unit);
+        reply_number(COUNTERS[i]->rank);
+    }
+}
+
+void command_open(message *request) {
+    const char *name = next_text(request);
+    counter = NULL;
+    for (size_t i = 0; i < COUNTER_COUNT; i++) {
+        counter = strcmp(COUNTERS[i]->name, name) == 0 ? COUNTERS[i] : counter;
+    }
+    require_counter();
+    const pqc_obstacle *obstacle = counter->open();
+    if (obstacle != NULL) {
+        counter = NULL;
+        reply_obstacle(obstacle);
+    } else {
+        reply_begin("ok", 1);
+        reply_number(CHAIN_STEPS);
+    }
+}
+
+void command_probe(message *request) {
+    size_t trials = (size_t)next_number(request);
+    buffer readings = buffer_new(4 * trials * sizeof(uint64_t));
+    uint64_t *next = (uint64_t *)(void *)readings.bytes;
+    require_counter();
+    for (size_t trial = 0; trial < trials; trial++) {
+        *next++ = probe_nothing(counter);
+        *next++ = probe_add_chain(counter);
+        *next++ = probe_chain(counter);
+        *next++ = probe_burst(counter);
+    }
+    reply_readings(&readings);
+}
+
+void command_workload(message *request) {
+    if (workload_count == MAX_SIDES) {
+        die(NO_SIDE, "too many workloads for one process");
+    }
+    workload *w = &workloads[workload_count];
+    w->side = next_side(request);
+    const char *op = next_text(request);
+    w->seed = next_number(request);
+    w->slots = (size_t)next_number(request);
+    size_t message_bytes = (size_t)next_number(request);
+    w->inputs.key_count = (size_t)next_number(request);
+    w->inputs.keys = request->fields + request->next;
+    w->inputs.items = w->inputs.keys + 2 * w->inputs.key_count;
+    w->inputs.item_count = (request->count - request->next) / 2 - w->inputs.key_count;
+    if (workload_open(w, op, message_bytes) != 0) {
+        die(w->side->index, "does not have this op");
+    }
+    workload_count++;
+    *request = (message){NULL, 0, 0}; /* not released: the pool stays where it arrived */
+    reply_begin("ok", 0);
+}
+
+void command_sample(message *request) {
+    sampling_plan plan;
+    plan.rounds = (size_t)next_number(request);
+    plan.samples = (size_t)next_number(request);
+    plan.warm_ups = (size_t)next_number(request);
+    plan.first_index = next_number(request);
+    plan.index_step = next_number(request);
+    require_counter();
+    buffer records =
+        buffer_new(plan.rounds * workload_count * (BLOCK_HEADER + plan.samples) * sizeof(uint64_t));
+    sample_rounds((uint64_t *)(void *)records.bytes, workloads, workload_count, &plan, counter);
+    reply_readings(&records);
+}

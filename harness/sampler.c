@@ -1,0 +1,87 @@
+#include "sampler.h"
+
+#include "platform.h"
+#include "probe.h"
+
+#define EMPTY_TRIALS 5
+
+static void do_nothing(void *argument) {
+    (void)argument;
+}
+
+/* The one timed region. The op and the empty call go through the same instructions. */
+static __attribute__((noinline)) uint64_t time_batch(const pqc_counter *counter,
+                                                     void (*run)(void *), void *const *arguments,
+                                                     size_t calls) {
+    __asm__ volatile("" : "+r"(run)); /* or the empty call would be inlined into a clone */
+    uint64_t start = counter->read();
+    for (size_t i = 0; i < calls; i++) {
+        run(arguments[i]);
+    }
+    return counter->read() - start;
+}
+
+/* The median of a few. */
+static uint64_t time_empty_batch(const pqc_counter *counter, const workload *w) {
+    uint64_t sorted[EMPTY_TRIALS];
+    for (size_t count = 0; count < EMPTY_TRIALS; count++) {
+        uint64_t time = time_batch(counter, do_nothing, w->arguments, w->slots);
+        size_t i = count;
+        for (; i > 0 && sorted[i - 1] > time; i--) {
+            sorted[i] = sorted[i - 1];
+        }
+        sorted[i] = time;
+    }
+    return sorted[EMPTY_TRIALS / 2];
+}
+
+static uint64_t take_sample(workload *w, uint64_t index, uint64_t step,
+                            const pqc_counter *counter) {
+    for (size_t slot = 0; slot < w->slots; slot++) {
+        w->prepare(w, slot, index + slot * step);
+    }
+    uint64_t time = time_batch(counter, w->run, w->arguments, w->slots);
+    for (size_t slot = 0; slot < w->slots; slot++) {
+        w->check(w, slot, index + slot * step);
+    }
+    return time;
+}
+
+/* Warm-ups take inputs of their own, or they would train the branch predictor on a sample. */
+static void take_block(uint64_t *record, workload *w, uint64_t index, const sampling_plan *plan,
+                       const pqc_counter *counter) {
+    uint64_t stride = w->slots * plan->index_step;
+    platform_enter(w->side->index);
+    record[EMPTY_BATCH] = time_empty_batch(counter, w);
+    for (size_t i = 0; i < plan->warm_ups; i++, index += stride) {
+        (void)take_sample(w, index, plan->index_step, counter);
+    }
+    record[CHAIN_BEFORE] = probe_chain(counter);
+    record[BURST_BEFORE] = probe_burst(counter);
+    for (size_t i = 0; i < plan->samples; i++, index += stride) {
+        record[BLOCK_HEADER + i] = take_sample(w, index, plan->index_step, counter);
+    }
+    record[BURST_AFTER] = probe_burst(counter);
+    record[CHAIN_AFTER] = probe_chain(counter);
+}
+
+void sample_rounds(uint64_t *records, workload *workloads, size_t count, const sampling_plan *plan,
+                   const pqc_counter *counter) {
+    uint64_t shuffler = workloads[0].seed + plan->first_index;
+    uint64_t round_stride =
+        (plan->warm_ups + plan->samples) * workloads[0].slots * plan->index_step;
+    for (size_t round = 0; round < plan->rounds; round++) {
+        size_t order[MAX_SIDES] = {0};
+        for (size_t i = 0; i < count; i++) {
+            size_t other = (size_t)(splitmix(&shuffler) % (i + 1));
+            order[i] = order[other];
+            order[other] = i;
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint64_t *record =
+                records + (round * count + order[i]) * (BLOCK_HEADER + plan->samples);
+            take_block(record, &workloads[order[i]], plan->first_index + round * round_stride, plan,
+                       counter);
+        }
+    }
+}
