@@ -1,0 +1,3 @@
+"""Benchmarks for post-quantum signatures."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from pqcycles.cli import main
+
+main()

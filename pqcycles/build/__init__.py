@@ -1,0 +1,1 @@
+"""From manifests to objects, and from objects to loadable files."""

@@ -1,0 +1,103 @@
+"""Which files get compiled with which flags."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pqcycles import catalog, paths
+from pqcycles.build.toolchain import Toolchain
+from pqcycles.catalog import Module, Scheme
+from pqcycles.targets import Target
+
+# Without the alignment, link order alone moves a C NTT by several percent.
+ALIGNMENT = ("-falign-functions=64", "-falign-loops=64")
+OPTIMISATION = ("-O3", "-ffp-contract=off", "-fno-math-errno", *ALIGNMENT)
+LANGUAGE = ("-std=c11", "-fPIC", "-fvisibility=hidden")
+PAD_SIZES = (64, 128, 256, 512, 1024, 2048)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One compilation."""
+
+    compiler: tuple[str, ...]
+    source: Path
+    flags: tuple[str, ...]
+    includes: tuple[Path, ...] = ()
+
+    @property
+    def arguments(self) -> list[str]:
+        return [*self.flags, *(f"-I{folder}" for folder in self.includes)]
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """One variant of one scheme."""
+
+    scheme: Scheme
+    variant: str
+    toolchain: Toolchain
+    flags: tuple[str, ...]  # those that shape the code, for the record
+    units: tuple[Unit, ...]
+
+    def __str__(self) -> str:
+        return f"{self.scheme.name} {self.variant}"
+
+
+def module_sources(module: Module, chain: list[str]) -> list[Path]:
+    """Its own sources, and each group of kernels from the first variant in the chain to have it."""
+    groups: dict[str, list[Path]] = {}
+    for variant in (name for name in chain if name in module.variants):
+        for group, files in module.variants[variant].kernels.items():
+            groups.setdefault(group, [module.folder / variant / file for file in files])
+    own = [module.folder / file for file in module.manifest.sources]
+    return own + [file for files in groups.values() for file in files]
+
+
+def include_folders(module: Module, chain: list[str]) -> tuple[Path, ...]:
+    """A variant's headers come before those of its fallback, so that it can replace them."""
+    folders = []
+    for used in module.with_dependencies():
+        folders += [used.folder / name for name in chain if name in used.variants] + [used.folder]
+    return (*folders, paths.DATA / "impls")
+
+
+def variant_recipe(scheme: Scheme, variant: str, toolchain: Toolchain) -> Recipe:
+    family = scheme.family
+    chain = family.chain(variant)
+    declared = [flag for name in reversed(chain) for flag in family.variants[name].flags]
+    flags = (*OPTIMISATION, *declared, *toolchain.flags)
+    defines = tuple(f"-D{name}={value}" for name, value in scheme.manifest.defines.items())
+    units = [
+        # Shared modules get no scheme's defines, so one object serves every scheme.
+        Unit(
+            toolchain.command,
+            source,
+            (*LANGUAGE, *flags, *(defines if module is family else ())),
+            include_folders(module, chain),
+        )
+        for module in family.with_dependencies()
+        for source in module_sources(module, chain)
+    ]
+    return Recipe(scheme, variant, toolchain, flags, tuple(units))
+
+
+def harness_units(target: Target, toolchain: Toolchain) -> list[Unit]:
+    folder, counters = paths.DATA / "harness", paths.DATA / "counters"
+    names = catalog.counter_summaries()
+    flags = ("-std=c11", "-O2", *ALIGNMENT, "-D_GNU_SOURCE", "-D_DARWIN_C_SOURCE")
+    listing = "-DPQC_COUNTERS=" + " ".join(f"X({name})" for name in names)
+    sources = [
+        *(path for path in sorted(folder.glob("*.c")) if path.name != "pad.c"),
+        folder / "drivers" / target.driver,
+        *(counters / f"{name}.c" for name in names),
+    ]
+    includes = (folder, counters, paths.DATA / "impls")
+    return [
+        Unit(toolchain.command, source, (*flags, listing, *toolchain.sanitizers), includes)
+        for source in sources
+    ]
+
+
+def pad_units(toolchain: Toolchain) -> list[Unit]:
+    source = paths.DATA / "harness" / "pad.c"
+    return [Unit(toolchain.command, source, ("-fPIC", f"-DPAD_BYTES={n}")) for n in PAD_SIZES]

@@ -1,0 +1,1 @@
+"""What an implementation must pass before it is timed."""

@@ -1,0 +1,102 @@
+"""The command `check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pqcycles.cli import options
+from pqcycles.names import split_list
+from pqcycles.progress import say
+from pqcycles.render.formats import Format, Record, emit, plain_table
+
+if TYPE_CHECKING:
+    from pqcycles.catalog import Scheme
+    from pqcycles.oracles import Case
+
+SHOWN_FAILURES = 5
+
+
+def read_cases(places: list[Path], schemes: list["Scheme"]) -> list["Case"]:
+    """A folder may hold files for other schemes. A file that was named must be of use."""
+    from pqcycles import catalog, oracles
+    from pqcycles.checks.vectors import read_document, vector_files
+    from pqcycles.errors import InputError
+
+    families = dict.fromkeys(scheme.family for scheme in catalog.schemes().values())
+    names = [scheme.name for scheme in schemes]
+    cases: list[Case] = []
+    for place in places:
+        documents = map(read_document, vector_files(place))
+        found = [
+            c for d in documents for family in families for c in oracles.of_module(family).cases(d)
+        ]
+        if not (wanted := [case for case in found if case.scheme in names]):
+            other = f", only for {found[0].scheme}" if found else " that pqcycles can read"
+            raise InputError(f"{place}: there are no vectors for {', '.join(names)} here{other}")
+        cases += wanted
+    return cases
+
+
+@click.command()
+@options.schemes
+@options.variants
+@click.option(
+    "--vectors",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="Run this file or folder of public vectors instead. Repeatable.",
+)
+@options.building
+@options.form
+def check(
+    scheme: tuple[str, ...],
+    variant: tuple[str, ...],
+    vectors: tuple[Path, ...],
+    building: options.Building,
+    form: Format,
+) -> int:
+    """Check that implementations are correct."""
+    from pqcycles import catalog, selection
+    from pqcycles.checks.runner import Checker, run_cases
+
+    where = building.find_target()
+    schemes = catalog.select_schemes(split_list("schemes", scheme))
+    cases = read_cases(list(vectors), schemes)
+    if vectors:
+        schemes = [s for s in schemes if any(case.scheme == s.name for case in cases)]
+    choices = selection.choose_variants(
+        schemes, split_list("variants", variant), where, bool(variant)
+    )
+
+    records: list[Record] = []
+    with building.lab() as lab:
+        entries = selection.build_choices(lab, choices)
+        checker = Checker(lab, trust_cache=False)
+        for entry in entries:
+            for name, reason in entry.skipped.items():
+                say(f"Skipped: {entry.scheme.name} {name}: {reason}")
+            for build in entry.builds:
+                share = len(records) / sum(len(entry.builds) for entry in entries)
+                if vectors:
+                    lab.progress.update(f"Checking {build.recipe}", share)
+                    tally = run_cases(
+                        lab, build, [c for c in cases if c.scheme == entry.scheme.name]
+                    )
+                else:
+                    tally = checker.check(build, entry.reference, share)
+                for failure in tally.failures[:SHOWN_FAILURES]:
+                    say(f"Failed: {build.recipe}: {failure}")
+                records.append(
+                    {
+                        "scheme": entry.scheme.name,
+                        "variant": build.recipe.variant,
+                        "passed": tally.passed,
+                        "failed": len(tally.failures),
+                        "reason": tally.cause,
+                    }
+                )
+    counts = [{name: value for name, value in r.items() if name != "reason"} for r in records]
+    emit(form, records, [plain_table(counts)])
+    return int(any(record["failed"] for record in records))

@@ -1,0 +1,93 @@
+"""The command `list`."""
+
+from collections.abc import Callable
+
+import click
+
+from pqcycles.cli import options
+from pqcycles.names import look_up
+from pqcycles.render.formats import Format, Record, emit, plain_table
+
+
+def schemes() -> list[Record]:
+    from pqcycles import catalog
+
+    return [
+        {
+            "scheme": scheme.name,
+            "family": scheme.family.name,
+            "version": scheme.family.manifest.version,
+            "level": scheme.manifest.level,
+            "variants": ", ".join(scheme.family.variants),
+        }
+        for scheme in catalog.schemes().values()
+    ]
+
+
+def variants() -> list[Record]:
+    from pqcycles import catalog
+    from pqcycles.targets import find_target
+
+    host = find_target("host")
+    return [
+        {
+            "family": family.name,
+            "variant": name,
+            "runs_here": f"no: {reason}" if (reason := host.obstacle(variant)) else "yes",
+            "summary": variant.summary,
+        }
+        for family in catalog.modules().values()
+        if family.manifest.schemes
+        for name, variant in family.variants.items()
+    ]
+
+
+def ops() -> list[Record]:
+    from pqcycles import catalog
+
+    by_family = {scheme.family.name: scheme.ops for scheme in catalog.schemes().values()}
+    return [
+        {
+            "family": family,
+            "op": name,
+            "kind": op.kind,
+            "statistic": op.statistic,
+            "timed": op.timed,
+        }
+        for family, found in by_family.items()
+        for name, op in found.items()
+    ]
+
+
+def counters() -> list[Record]:
+    from pqcycles import catalog
+
+    return [
+        {"counter": name, "summary": text} for name, text in catalog.counter_summaries().items()
+    ]
+
+
+def targets() -> list[Record]:
+    from pqcycles.targets import all_targets
+
+    return [{"target": name, "summary": target.summary} for name, target in all_targets().items()]
+
+
+def suites() -> list[Record]:
+    from pqcycles import suites
+
+    return [{"suite": name, "summary": suites.find(name)[1].summary} for name in suites.built_in()]
+
+
+LISTS: dict[str, Callable[[], list[Record]]] = {
+    listing.__name__: listing for listing in (schemes, variants, ops, counters, targets, suites)
+}
+
+
+@click.command("list")
+@click.argument("what", default="schemes", metavar=f"[{'|'.join(LISTS)}]")
+@options.form
+def list_things(what: str, form: Format) -> None:
+    """List schemes, variants, ops, counters, targets or suites."""
+    records = look_up("list", what, LISTS)()
+    emit(form, records, [plain_table(records)])

@@ -1,0 +1,198 @@
+"""The runner's end of the link to a harness process. harness/wire.h has the encoding."""
+
+import os
+import select
+import signal
+import struct
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn, Self
+
+from pqcycles.build.compiling import excerpt
+from pqcycles.errors import CodeError, InputError
+
+Field = bytes | str | int
+
+GRACE_SECONDS = 10
+UNSUPPORTED = 2
+
+
+class CounterError(InputError):
+    """The counter cannot be used, or its readings cannot be trusted."""
+
+    def __init__(self, why: str, fix: str) -> None:
+        super().__init__(f"{why}. To fix it, {fix}.")
+        self.why, self.fix = why, fix
+
+
+def encode(field: Field) -> bytes:
+    if isinstance(field, int):
+        field = (field % 2**64).to_bytes(8, "little")
+    elif isinstance(field, str):
+        field = os.fsencode(field) + b"\0"
+    return struct.pack("<I", len(field)) + field
+
+
+def number(field: bytes) -> int:
+    return int.from_bytes(field, "little", signed=True)
+
+
+class Harness:
+    """One child process. After a CodeError it is gone, and another must be started."""
+
+    def __init__(self, command: list[str], timeout: int, log: Path) -> None:
+        self._timeout = timeout
+        self._log = log
+        self._received = bytearray()
+        self._deadline = 0.0
+        self._sides = 0
+        with log.open("wb") as errors:
+            # In a session of its own, so that Ctrl-C is not mistaken for a crash.
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                bufsize=0,
+                start_new_session=True,
+            )
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._requests.close()
+        self._replies.close()
+        self._log.unlink(missing_ok=True)
+
+    def _lost(self) -> NoReturn:
+        """It ended without a last word: a sanitizer, _exit() or a signal that cannot be caught."""
+        try:
+            status = self._process.wait(GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise CodeError("closed the harness's link to the runner") from None
+        how = f"with exit status {status}" if status >= 0 else f"by {signal.strsignal(-status)}"
+        with self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - 2**14))
+            said = excerpt(log.read().decode(errors="replace"))
+        raise CodeError(f"ended the process {how}" + (f":\n{said}" if said else ""))
+
+    def _hung(self, side: int | None) -> CodeError:
+        return CodeError(f"hung: timed out after {self._timeout} s (see --timeout)", side)
+
+    def _read(self, size: int) -> bytes:
+        while len(self._received) < size:
+            patience = max(0.0, self._deadline - time.monotonic())
+            if not select.select([self._replies], [], [], patience)[0]:
+                raise self._hung(None)
+            if not (more := os.read(self._replies.fileno(), 2**16)):
+                self._lost()
+            self._received += more
+        data = bytes(self._received[:size])
+        del self._received[:size]
+        return data
+
+    def _read_length(self) -> int:
+        return int.from_bytes(self._read(4), "little")
+
+    def request(self, *fields: Field) -> list[bytes]:
+        # The harness has a watchdog for each side. This one is for code that disables that.
+        self._deadline = time.monotonic() + self._timeout * (self._sides + 1) + GRACE_SECONDS
+        unsent = memoryview(b"".join([struct.pack("<I", len(fields)), *map(encode, fields)]))
+        try:
+            while unsent:
+                unsent = unsent[os.write(self._requests.fileno(), unsent) :]
+        except BrokenPipeError:
+            pass  # its last word may still be waiting
+        outcome, *reply = [self._read(self._read_length()) for _ in range(self._read_length())]
+        if outcome == b"obstacle":
+            raise CounterError(*(field.decode() for field in reply))
+        if outcome == b"died":
+            side = number(reply[0]) if number(reply[0]) >= 0 else None
+            cause = reply[1].decode(errors="replace")
+            raise self._hung(side) if cause == "hung" else CodeError(cause, side)
+        return reply
+
+    def load(self, library: str) -> "Implementation":
+        self._sides += 1
+        reply = self.request("load", library)
+        pk_bytes, sk_bytes, signature_bytes, scratch_bytes = map(number, reply[:4])
+        ops = [
+            (reply[i].decode(), reply[i + 1].decode(), number(reply[i + 2]))
+            for i in range(4, len(reply), 3)
+        ]
+        return Implementation(
+            self,
+            self._sides - 1,
+            pk_bytes,
+            sk_bytes,
+            signature_bytes,
+            scratch_bytes,
+            signers=[name for name, kind, _ in ops if kind == "signer"],
+            kernels={name: size for name, kind, size in ops if kind == "kernel"},
+        )
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """Calls into one loaded library. A tape holds the random bytes that the call will draw."""
+
+    harness: Harness
+    side: int
+    public_key_bytes: int
+    secret_key_bytes: int
+    signature_bytes: int
+    scratch_bytes: int
+    signers: list[str]
+    kernels: dict[str, int]  # with the size of each one's working memory
+
+    def _call(self, op: str, command: str, *fields: Field) -> tuple[int, list[bytes]]:
+        try:
+            status, *rest = self.harness.request(command, self.side, *fields)
+        except CodeError as error:
+            raise CodeError(f"{op} {error}", self.side) from None
+        return number(status), rest
+
+    def keygen(self, tape: bytes) -> tuple[bytes, bytes]:
+        status, (pk, sk) = self._call("keygen", "keygen", tape)
+        if status != 0:
+            raise CodeError(f"keygen failed with status {status}", self.side)
+        return pk, sk
+
+    def try_sign(self, sk: bytes, message: bytes, tape: bytes, op: str = "sign") -> bytes | None:
+        """None if the key is refused."""
+        if len(sk) != self.secret_key_bytes:
+            return None
+        status, (signature, _) = self._call(op, "sign", op, sk, message, tape)
+        return signature if status == 0 else None
+
+    def sign(self, sk: bytes, message: bytes, tape: bytes, op: str = "sign") -> bytes:
+        if (signature := self.try_sign(sk, message, tape, op)) is None:
+            raise CodeError(f"{op} failed with a valid key", self.side)
+        return signature
+
+    def verify(self, pk: bytes, message: bytes, signature: bytes) -> bool:
+        if len(pk) != self.public_key_bytes:
+            return False
+        return self._call("verify", "verify", pk, message, signature)[0] == 0
+
+    def supports(self, op: str, data: bytes) -> bool:
+        return op in self.kernels and self._call(op, "kernel", op, data)[0] != UNSUPPORTED
+
+    def run_with_fingerprint(self, op: str, data: bytes) -> tuple[bytes, bytes]:
+        status, (output, fingerprint) = self._call(op, "kernel", op, data)
+        if status != 0:
+            raise CodeError(f"{op} refused a valid input", self.side)
+        return output, fingerprint
+
+    def run(self, op: str, data: bytes) -> bytes:
+        return self.run_with_fingerprint(op, data)[0]

@@ -1,0 +1,132 @@
+"""One command's builds and processes, in a private folder that other runs cannot disturb."""
+
+import itertools
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pqcycles import paths
+from pqcycles.build import compiling, linking, recipes
+from pqcycles.build.recipes import Recipe, Unit
+from pqcycles.build.toolchain import INSTALL_HINT, Toolchain
+from pqcycles.errors import CodeError, InputError
+from pqcycles.files import locked
+from pqcycles.harness import Harness, Implementation
+from pqcycles.progress import Progress, say
+from pqcycles.targets import Target
+
+ABANDONED_AFTER_SECONDS = 7 * 86400
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    recipe: Recipe
+    objects: list[Path]
+    source_hash: str
+    digest: str  # of the objects: it follows the source, the compiler and the flags
+    error: str | None
+
+
+class Lab:
+    def __init__(
+        self, target: Target, toolchain: Toolchain, timeout: int, progress: Progress, folder: Path
+    ) -> None:
+        self.target = target
+        self.toolchain = toolchain
+        self.timeout = timeout
+        self.progress = progress
+        self.folder = folder
+        self.harness_digest = ""
+        self._pads: list[Path] = []
+        self._libraries: dict[tuple[Build, int], str] = {}
+        self._serial = itertools.count()
+
+    def _compile(self, units: dict[Unit, str]) -> dict[Unit, str]:
+        """Copies the objects out under the lock, since another run may replace them."""
+        shared = paths.cache_dir() / "objects"
+        with locked(shared / "lock", lambda: say("Waiting for another run to finish compiling")):
+            failures = compiling.compile_all(
+                shared, units, lambda done, total: self.progress.update("Compiling", done / total)
+            )
+            for name in map(compiling.object_name, units.keys() - failures.keys()):
+                shutil.copyfile(shared / name, self.folder / name)
+        return failures
+
+    def _objects(self, units: Iterable[Unit]) -> list[Path]:
+        return [self.folder / compiling.object_name(unit) for unit in units]
+
+    def _finish(self, recipe: Recipe, failures: dict[Unit, str]) -> Build:
+        objects = self._objects(recipe.units)
+        failed = next((unit for unit in recipe.units if unit in failures), None)
+        return Build(
+            recipe,
+            objects,
+            compiling.digest(map(compiling.source_digest, recipe.units)),
+            compiling.digest([compiling.files_digest(objects), *recipe.flags]),
+            f"{failed.source.name} does not compile:\n{failures[failed]}" if failed else None,
+        )
+
+    def build(self, wanted: Iterable[Recipe] = ()) -> list[Build]:
+        """Builds the harness too. A variant that does not compile comes back with its error."""
+        wanted = list(wanted)
+        own = recipes.harness_units(self.target, self.toolchain)
+        pads = recipes.pad_units(self.toolchain)
+        units = dict.fromkeys(own + pads, self.toolchain.version)
+        units |= {unit: recipe.toolchain.version for recipe in wanted for unit in recipe.units}
+        failures = self._compile(units)
+        try:
+            for unit in (unit for unit in own + pads if unit in failures):
+                raise CodeError(f"does not compile:\n{failures[unit]}")
+            linking.link_harness(self.toolchain, self._objects(own), self.folder / "harness")
+        except CodeError as error:
+            raise InputError(f"the harness {error}\n{INSTALL_HINT}") from None
+        self._pads = self._objects(pads)
+        self.harness_digest = compiling.files_digest(self._objects(own))
+        return [self._finish(recipe, failures) for recipe in wanted]
+
+    def library(self, build: Build, layout: int = 0, seed: int = 0) -> str:
+        """The build in one of its layouts, as the target names it."""
+        if build.error is not None:
+            raise CodeError(build.error)
+        if (build, layout) not in self._libraries:
+            path = self.folder / f"library-{next(self._serial)}.so"
+            shuffle = f"{seed} {layout} {path.name}"
+            linking.link_library(build.recipe.toolchain, build.objects, self._pads, path, shuffle)
+            self._libraries[build, layout] = self.target.stage(path)
+        return self._libraries[build, layout]
+
+    def start(self) -> Harness:
+        command = self.target.command(self.folder / "harness", self.timeout)
+        return Harness(command, self.timeout, self.folder / f"stderr-{next(self._serial)}")
+
+    @contextmanager
+    def running(self, build: Build) -> Iterator[Implementation]:
+        """The build alone in a process."""
+        library = self.library(build)
+        with self.start() as harness:
+            yield harness.load(library)
+
+
+@contextmanager
+def open_lab(
+    target: Target, toolchain: Toolchain, timeout: int, progress: Progress
+) -> Iterator[Lab]:
+    # Not under /tmp, which may be mounted noexec.
+    runs = paths.cache_dir() / "runs"
+    try:
+        runs.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(dir=runs))
+    except OSError as error:
+        message = f"cannot build in {runs.parent}: {error.strerror}. Set PQCYCLES_CACHE."
+        raise InputError(message) from None
+    try:
+        for other in runs.iterdir():
+            if other.exists() and time.time() - other.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(other, ignore_errors=True)
+        yield Lab(target, toolchain, timeout, progress, folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Taking figures. docs/method.md gives the reason for each step."""

@@ -1,0 +1,164 @@
+"""Interleaved samples of one op, over many processes that each have their own code layout."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from pqcycles.errors import CodeError
+from pqcycles.harness import Harness
+from pqcycles.lab import Build, Lab
+from pqcycles.measure.counters import Counter
+from pqcycles.measure.pools import Pool, blaming
+
+PROCESSES = 20
+REQUEST_SECONDS = 0.25
+TRIAL_ROUNDS = 5
+
+BLOCK_CYCLES = 2_500_000  # about 1 ms
+BATCH_CYCLES = 20_000  # far above a counter's cost and granularity
+BATCH_BYTES = 24 * 1024  # stays in the first-level cache
+MAX_BATCH = 256
+MAX_BLOCK_SAMPLES = 48
+MAX_KEPT_NUMBERS = 4_000_000  # 32 MB, however long the run
+
+# A block's record, as in harness/sampler.h.
+BURST_BEFORE, CHAIN_BEFORE, BURST_AFTER, CHAIN_AFTER, EMPTY_BATCH, HEADER = range(6)
+
+Records = NDArray[np.int64]  # [round, side, header and samples]
+
+
+@dataclass(frozen=True)
+class Job:
+    lab: Lab
+    counter: Counter
+    builds: list[Build]
+    op: str
+    pools: list[Pool]
+    message_bytes: int
+    fixed_input: bool
+    seed: int
+
+
+@dataclass(frozen=True)
+class Shape:
+    batch: int = 1  # calls per sample
+    samples: int = 1  # per block
+    warm_ups: int = 0
+    round_seconds: float = 0.0
+
+    @property
+    def calls(self) -> int:
+        return self.batch * (self.samples + self.warm_ups)
+
+
+class Session:
+    """One process with every side's workload set up."""
+
+    def __init__(self, job: Job, harness: Harness, shape: Shape, order: list[int]) -> None:
+        self._job, self._harness, self._shape, self._order = job, harness, shape, order
+        self.work_bytes = 0
+
+    def load(self, layout: int) -> None:
+        job = self._job
+        loaded = {}
+        for side in self._order:
+            with blaming(side):
+                library = job.lab.library(job.builds[side], layout, job.seed)
+                loaded[side] = self._harness.load(library)
+        for side, pool in enumerate(job.pools):
+            settings = job.seed, self._shape.batch, job.message_bytes, len(pool.keys)
+            with blaming(side):
+                self._harness.request(
+                    "workload", loaded[side].side, job.op, *settings, *pool.fields
+                )
+        self.work_bytes = max(impl.kernels.get(job.op, BATCH_BYTES) for impl in loaded.values())
+        job.counter.open(self._harness)
+
+    def sample(self, rounds: int, first_index: int) -> Records:
+        shape = self._shape
+        indices = (0, 0) if self._job.fixed_input else (first_index, 1)
+        try:
+            (reply,) = self._harness.request(
+                "sample", rounds, shape.samples, shape.warm_ups, *indices
+            )
+        except CodeError as error:
+            side = None if error.side is None else self._order[error.side]
+            raise CodeError(f"{self._job.op} {error}", side) from None
+        return np.frombuffer(reply, "<i8").reshape(rounds, len(self._order), -1)
+
+
+@contextmanager
+def session(job: Job, shape: Shape, layout: int, chance: Generator) -> Iterator[Session]:
+    with job.lab.start() as harness:
+        started = Session(job, harness, shape, chance.permutation(len(job.builds)).tolist())
+        started.load(layout)
+        yield started
+
+
+def find_shape(job: Job, chance: Generator) -> Shape:
+    """A few trial calls decide how many go into a sample and a block."""
+    with session(job, Shape(), 0, chance) as trial:
+        start = time.monotonic()
+        records = trial.sample(1, 0)
+        if (seconds := time.monotonic() - start) < 0.02:
+            start = time.monotonic()
+            records = trial.sample(TRIAL_ROUNDS, 1)
+            seconds = (time.monotonic() - start) / TRIAL_ROUNDS
+    costs = np.median(records[..., HEADER] - records[..., EMPTY_BATCH], axis=0)
+    cycles = np.maximum(costs / job.counter.counts_per_cycle, 1)
+    room = min(MAX_BATCH, BATCH_BYTES // max(trial.work_bytes, 1))
+    batch = max(1, min(room, math.ceil(BATCH_CYCLES / cycles.min())))
+    samples = int(BLOCK_CYCLES / (batch * cycles.max()))
+    return Shape(batch, max(1, min(samples, MAX_BLOCK_SAMPLES)), int(samples >= 2), seconds)
+
+
+class Thinned:
+    """An evenly spread selection of rounds, of bounded size."""
+
+    def __init__(self, most_numbers: int) -> None:
+        self._most = most_numbers
+        self._parts: list[Records] = []
+        self._seen = 0
+        self._stride = 1
+
+    def add(self, records: Records) -> None:
+        self._parts.append(records[-self._seen % self._stride :: self._stride].copy())
+        self._seen += len(records)
+        while sum(part.size for part in self._parts) > max(self._most, records[0].size):
+            self._parts = [self.records[::2].copy()]
+            self._stride *= 2
+
+    @property
+    def records(self) -> Records:
+        return np.concatenate(self._parts)
+
+
+def sample_process(
+    job: Job,
+    shape: Shape,
+    layout: int,
+    seconds: float,
+    chance: Generator,
+    tick: Callable[[float], None],
+) -> Records:
+    kept = Thinned(MAX_KEPT_NUMBERS // PROCESSES)
+    index = int(chance.integers(2**40))
+    with session(job, shape, layout, chance) as running:
+        if shape.round_seconds < REQUEST_SECONDS:  # pages in the code
+            running.sample(1, 0)
+        rounds, done, spent = 1, 0, 0.0
+        while rounds > 0:
+            start = time.monotonic()
+            kept.add(running.sample(rounds, index + done * shape.calls))
+            spent += time.monotonic() - start
+            done += rounds
+            tick(min(spent / seconds, 1))
+            each = spent / done
+            rounds = min(round((seconds - spent) / each), math.ceil(REQUEST_SECONDS / each))
+    return kept.records

@@ -1,0 +1,96 @@
+"""Independent answers. `oracles/NAME` defines `ORACLE` for the module `NAME` under impls/."""
+
+import importlib
+import importlib.util
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from pqcycles.catalog import Module, Scheme
+from pqcycles.checks.tally import Tally
+from pqcycles.checks.vectors import Document
+from pqcycles.errors import InputError
+from pqcycles.harness import Implementation
+
+# Describes how an output differs from the right one, if it does.
+Difference = Callable[[bytes, bytes], str | None]
+
+
+def equal_as(dtype: str) -> Difference:
+    def difference(found: bytes, wanted: bytes) -> str | None:
+        if len(found) != len(wanted):
+            return f"the output has {len(found)} bytes, not {len(wanted)}"
+        if found == wanted:
+            return None
+        a, b = np.frombuffer(found, dtype), np.frombuffer(wanted, dtype)
+        i = int(np.argmax(a != b))
+        return f"output {i} is {a[i]}, not {b[i]}"
+
+    return difference
+
+
+def close_doubles(parts: int = 1, tolerance: float = 2.0**-47) -> Difference:
+    """Each of the equal parts is judged against its own largest value."""
+
+    def difference(found: bytes, wanted: bytes) -> str | None:
+        if len(found) != len(wanted):
+            return f"the output has {len(found)} bytes, not {len(wanted)}"
+        a, b = (np.frombuffer(data, "<f8").reshape(parts, -1) for data in (found, wanted))
+        with np.errstate(all="ignore"):
+            close = np.abs(a - b) <= tolerance * np.abs(b).max(axis=1, keepdims=True)
+        i = int(np.argmin(close))
+        return None if close.all() else f"output {i} is {float(a.flat[i])}, not {float(b.flat[i])}"
+
+    return difference
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The inputs of a kernel op, in its canonical form, and how to judge its outputs."""
+
+    op: str
+    random: Callable[[Generator], bytes]
+    expected: Callable[[bytes], bytes] | None
+    difference: Difference | None  # None where variants may differ, as samplers do
+    extremes: Callable[[], dict[str, bytes]] = dict
+    pool: int = 64  # inputs to rotate through; more for code that branches on them
+
+
+@dataclass(frozen=True)
+class Case:
+    """One known answer from a file."""
+
+    scheme: str
+    label: str
+    check: Callable[[Implementation, Tally], None]
+
+
+class Oracle:
+    def kernels(self, scheme: Scheme) -> list[Kernel]:
+        return []
+
+    def check(self, scheme: Scheme, impl: Implementation, chance: Generator, tally: Tally) -> None:
+        """A family's own checks, after those that all schemes share."""
+
+    def cases(self, document: Document) -> list[Case]:
+        """Nothing if the file is not this family's."""
+        return []
+
+
+def of_module(module: Module) -> Oracle:
+    name = f"{__name__}.{module.name.replace('-', '_').replace('.', '_')}"
+    found: Oracle = (
+        importlib.import_module(name).ORACLE if importlib.util.find_spec(name) else Oracle()
+    )
+    return found
+
+
+def kernels(scheme: Scheme) -> dict[str, Kernel]:
+    used = scheme.family.with_dependencies()
+    found = {kernel.op: kernel for module in used for kernel in of_module(module).kernels(scheme)}
+    for name, op in scheme.ops.items():
+        if op.kind == "kernel" and name not in found:
+            raise InputError(f"{scheme.name}: no oracle can check the kernel '{name}'")
+    return found

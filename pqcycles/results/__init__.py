@@ -1,0 +1,1 @@
+"""Result files. docs/results.md describes the format."""

@@ -1,0 +1,122 @@
+"""Version 1 of the result format. `python -m pqcycles.results.schema` prints its JSON Schema.
+
+A new field needs a default, so that older files still open. Any other change needs a new version
+and a migration.
+"""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+FORMAT = "pqcycles-result"
+VERSION = 1
+
+Unit = Literal["cycles", "est_cycles", "ticks", "instructions", "hw_cycles", "ns"]
+Figure = Annotated[float, Meta(ge=-1e18, le=1e18)]
+Positive = Annotated[float, Meta(ge=1e-18, le=1e18)]
+
+
+class Device(Struct):
+    name: str
+    cpu: str
+    arch: str
+    os: str
+    cores: int
+    virtual: bool
+    governor: str | None
+    turbo: bool | None
+
+
+class Settings(Struct):
+    suite: str | None
+    layout: str
+    target: str
+    counter: str
+    unit: Unit
+    seconds: float
+    message_bytes: int
+    seed: int
+    fixed_input: bool
+    generator: str
+
+
+class BuildRecord(Struct):
+    scheme: str
+    variant: str
+    scheme_version: str
+    level: int | None
+    compiler: str
+    flags: list[str]
+    source_hash: str
+    checks_passed: int
+
+
+class Figures(Struct):
+    statistic: Literal["median", "mean"]
+    n: int
+    min: Figure
+    median: Figure
+    mean: Figure
+    max: Figure
+    sd: Figure
+    ci_low: Figure
+    ci_high: Figure
+    quiet: bool
+    probe: float
+    kept: float
+    batch: int
+    inputs: int | None
+    by_process: list[Figure]
+    samples: list[Figure]
+
+    @property
+    def value(self) -> float:
+        return self.mean if self.statistic == "mean" else self.median
+
+
+class Speedup(Struct):
+    """The baseline's cost over this row's, from the same interleaved rounds."""
+
+    baseline: str
+    value: Positive
+    ci_low: Positive
+    ci_high: Positive
+
+
+class Row(Struct, omit_defaults=True):
+    scheme: str
+    variant: str
+    op: str
+    status: Literal["ok", "failed", "skipped"]
+    timed: str
+    reason: str | None = None
+    figures: Figures | None = None
+    speedup: Speedup | None = None
+
+    def __post_init__(self) -> None:
+        if (self.status == "ok") != (self.figures is not None):
+            raise ValueError("a row must have figures exactly when its status is ok")
+
+
+class Run(Struct):
+    format: str
+    version: int
+    tool_version: str
+    created: Annotated[datetime, Meta(tz=True)]
+    command: str
+    complete: bool
+    device: Device
+    settings: Settings
+    builds: list[BuildRecord]
+    rows: list[Row]
+
+
+def json_schema() -> str:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return msgspec.json.format(msgspec.json.encode(dialect | msgspec.json.schema(Run))).decode()
+
+
+if __name__ == "__main__":
+    print(json_schema())

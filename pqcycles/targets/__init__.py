@@ -1,0 +1,61 @@
+"""Where code runs. Each module here that defines `TARGETS` adds those targets."""
+
+import importlib
+import pkgutil
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pqcycles.catalog import VariantManifest
+from pqcycles.names import look_up
+
+if TYPE_CHECKING:
+    from pqcycles.results.schema import Device
+
+
+class Target(ABC):
+    name: str
+    summary: str
+    driver = "hosted.c"  # in harness/drivers/
+    compilers = ("cc", "gcc", "clang")  # the first that exists is the default
+
+    @property
+    @abstractmethod
+    def arch(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def features(self) -> frozenset[str]:
+        """Named as in Linux's /proc/cpuinfo."""
+
+    @abstractmethod
+    def device(self) -> "Device": ...
+
+    @abstractmethod
+    def command(self, harness: Path, timeout: int) -> list[str]:
+        """Starts the harness there, with its standard streams connected to ours."""
+
+    def change_core(self) -> None:  # noqa: B027
+        """Later processes go to another core of the same kind, if there is one."""
+
+    def obstacle(self, variant: VariantManifest) -> str | None:
+        """Why the variant cannot run here."""
+        if variant.arch and self.arch not in variant.arch:
+            return f"it needs {' or '.join(variant.arch)}, and this CPU is {self.arch}"
+        missing = [feature for feature in variant.features if feature not in self.features]
+        return f"this CPU lacks {', '.join(missing)}" if missing else None
+
+    def stage(self, library: Path) -> str:
+        """Makes a file loadable there, and returns its name there."""
+        return str(library)
+
+
+def all_targets() -> dict[str, Target]:
+    modules = (
+        importlib.import_module(f"{__name__}.{m.name}") for m in pkgutil.iter_modules(__path__)
+    )
+    return {target.name: target for module in modules for target in getattr(module, "TARGETS", ())}
+
+
+def find_target(name: str) -> Target:
+    return look_up("target", name, all_targets())
