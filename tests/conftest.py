@@ -1,0 +1,101 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from pqcycles import catalog, paths
+from pqcycles.build.recipes import variant_recipe
+from pqcycles.build.toolchain import find_toolchain
+from pqcycles.lab import open_lab
+from pqcycles.progress import Progress
+from support import CPU_LACKS, HOST, Cli, write_toy_family
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI a skip fails, unless the CPU lacks the feature."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and CPU_LACKS not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache():
+    """The tests neither trust nor fill the user's own cache."""
+    paths.cache_dir().mkdir(exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(prefix="tests-", dir=paths.cache_dir()) as folder,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setenv("PQCYCLES_CACHE", folder)
+        yield
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def toy_root(tmp_path_factory):
+    return write_toy_family(tmp_path_factory.mktemp("toy impls"))
+
+
+@pytest.fixture
+def toy(tmp_path, toy_root):
+    """The command line, with the scheme `toy-1` and its faulty variants."""
+    return Cli(tmp_path, PQCYCLES_IMPLS=str(toy_root))
+
+
+@pytest.fixture(scope="session")
+def lab(private_cache):
+    with open_lab(HOST, find_toolchain(HOST), 30, Progress()) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session", params=["falcon-512", "falcon-1024"])
+def scheme(request):
+    return catalog.schemes()[request.param]
+
+
+@pytest.fixture(scope="session", params=list(catalog.modules()["falcon"].variants))
+def variant(request):
+    if reason := HOST.obstacle(catalog.modules()["falcon"].variants[request.param]):
+        pytest.skip(f"{CPU_LACKS}: {reason}")
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def build(lab, scheme, variant):
+    return lab.build([variant_recipe(scheme, variant, lab.toolchain)])[0]
+
+
+@pytest.fixture(scope="session")
+def impl(lab, build):
+    with lab.running(build) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    folder = os.environ.get("PQCYCLES_VECTORS")
+    if not folder or not (Path(folder) / "falcon").is_dir():
+        pytest.skip("set PQCYCLES_VECTORS to a folder of public vectors: see docs/checks.md")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", params=["gcc", "clang"])
+def compiler(request):
+    names = [request.param, *(f"{request.param}-{version}" for version in range(30, 11, -1))]
+    if not (found := next(filter(shutil.which, names), None)):
+        pytest.skip(f"install {request.param} to run this test")
+    return found

@@ -1,0 +1,119 @@
+"""Helpers for the tests."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pqcycles.targets import find_target
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+HOST = find_target("host")
+CPU_LACKS = "the CPU lacks a feature"
+FAST = ("--seconds", "0.01", "--wait", "0")
+WARNINGS = "-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wmissing-prototypes -Wvla"
+SANITIZERS = "-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+
+# The variants of the toy family, and the faults of c/toy.c that they turn on.
+FAULTS = [
+    "NONE",
+    "CRASH",
+    "HANG",
+    "EXIT",
+    "VANISH",
+    "TRAP",
+    "STACK",
+    "OVERRUN",
+    "GULLIBLE",
+    "TIRED",
+    "LATE_CRASH",
+    "LATE_HANG",
+    "LATE_VANISH",
+    "CHATTY",
+    "SLOW",
+    "TWICE",
+]
+
+
+def needs_feature(feature):
+    return pytest.mark.skipif(feature not in HOST.features, reason=f"{CPU_LACKS}: {feature}")
+
+
+def strict_json(text):
+    def refuse(constant):
+        raise ValueError(f"{constant} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+class Cli:
+    """Runs pqcycles as a user does, in a folder of its own."""
+
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        self.environment = {"PYTHONPATH": str(ROOT), **environment}
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen(
+            [sys.executable, "-m", "pqcycles", *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ | self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+
+    def run(self, *arguments, status=0, **options):
+        with self.start(*arguments, **options) as process:
+            out, err = process.communicate(timeout=600)
+        assert "Traceback" not in err, err
+        assert process.returncode == status, out + err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def rows(self, *arguments, status=0):
+        return strict_json(self.run(*arguments, "--format", "json", status=status).stdout)
+
+    def error(self, *arguments):
+        done = self.run(*arguments, status=2)
+        assert done.stdout == ""
+        return done.stderr
+
+    @property
+    def saved(self):
+        return sorted(self.folder.glob("results/*/*.json"))
+
+
+def write_toy_family(root):
+    family = root / "toy"
+    family.mkdir(parents=True)
+    shutil.copy(TESTS / "c" / "toy.c", family)
+    ops = "".join(
+        f'[ops.{op}]\nkind = "whole"\ntimed = "a toy"\n' for op in ("keygen", "sign", "verify")
+    )
+    head = 'uses = ["base"]\nsources = ["toy.c"]\n[schemes.toy-1]\nlevel = 1\n'
+    (family / "module.toml").write_text(head + ops)
+    variants = {fault.lower().replace("_", "-"): f'flags = ["-DFAULT={fault}"]' for fault in FAULTS}
+    variants["ref"] = variants.pop("none")
+    variants["typo"] = 'flags = ["-DFAULT=UNDECLARED_NAME"]'
+    variants["exotic"] = 'features = ["warp_drive"]'
+    for name, manifest in variants.items():
+        (family / name).mkdir()
+        (family / name / "variant.toml").write_text(manifest)
+    return root
+
+
+def run_c_test(name, folder, flags, sources=(), arguments=()):
+    """Builds and runs c/NAME.c, and returns what it prints."""
+    program = folder / name
+    source = TESTS / "c" / f"{name}.c"
+    options = ["-std=c11", "-O2", "-D_GNU_SOURCE", *flags, *WARNINGS.split()]
+    subprocess.run(["cc", *options, source, *sources, "-o", program, "-lm", "-ldl"], check=True)
+    done = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

@@ -1,0 +1,178 @@
+"""Falcon against independent answers."""
+
+import hashlib
+import importlib
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pqcycles.build.recipes import variant_recipe
+from pqcycles.checks.vectors import read_document
+from pqcycles.oracles import keccak
+from pqcycles.oracles.falcon import encodings, kernels, model
+from pqcycles.oracles.falcon.vectors import open_envelope
+from support import ROOT, needs_feature, run_c_test
+
+RNG_SOURCES = [ROOT / "harness" / name for name in ("rng.c", "buffer.c", "wire.c")]
+
+
+def test_every_variant_passes_the_built_in_checks(cli):
+    rows = cli.rows("check", "falcon")
+    assert {("falcon-512", "ref"), ("falcon-1024", "ref")} <= {
+        (r["scheme"], r["variant"]) for r in rows
+    }
+    assert all(row["failed"] == 0 and row["passed"] > 500 for row in rows)
+
+
+def test_every_variant_passes_every_public_file(cli, vectors):
+    files = sorted((vectors / "falcon").iterdir())
+    assert len(files) >= 10
+    for file in files:
+        rows = cli.rows("check", "--vectors", file)
+        assert {row["scheme"] for row in rows} == {
+            "falcon-512" if "512" in file.name else "falcon-1024"
+        }
+        assert all(row["failed"] == 0 and row["passed"] >= 10 for row in rows), file
+
+
+class NistGenerator:
+    """The AES-256 CTR_DRBG of NIST's known-answer files."""
+
+    def __init__(self, seed):
+        self.key, self.counter = bytes(32), 0
+        self.update(seed)
+
+    def blocks(self, count):
+        counters = b"".join((self.counter + 1 + i).to_bytes(16) for i in range(count))
+        self.counter += count
+        return Cipher(algorithms.AES(self.key), modes.ECB()).encryptor().update(counters)
+
+    def update(self, data):
+        state = bytes(a ^ b for a, b in zip(self.blocks(3), data, strict=True))
+        self.key, self.counter = state[:32], int.from_bytes(state[32:])
+
+    def draw(self, size):
+        output = self.blocks(-(-size // 16))[:size]
+        self.update(bytes(48))
+        return output
+
+
+@pytest.mark.parametrize(
+    ("suffix", "ops"), [("", ["sign", "sign-tree"]), ("-padded", ["sign-padded"])]
+)
+def test_ref_reproduces_the_nist_signatures(lab, scheme, vectors, suffix, ops):
+    p = model.PARAMETERS[scheme.name]
+    records = read_document(vectors / "falcon" / f"falcon{p.n}{suffix}-KAT.rsp").records
+    assert records
+    with lab.running(lab.build([variant_recipe(scheme, "ref", lab.toolchain)])[0]) as ref:
+        for record in records:
+            generator = NistGenerator(record.hex("seed"))
+            generator.draw(48)  # key generation's
+            tape = generator.draw(40) + generator.draw(48)
+            message, signature = open_envelope(p, record.hex("sm"))
+            for op in ops:
+                assert ref.sign(record.hex("sk"), message, tape, op) == signature
+
+
+@settings(max_examples=15)
+@given(tape=st.binary(min_size=88, max_size=88), message=st.binary(max_size=600))
+def test_exchanges_keys_and_signatures_with_pqclean(scheme, impl, tape, message):
+    p = model.PARAMETERS[scheme.name]
+    peer = importlib.import_module(f"pqcrypto.sign.falcon_{p.n}")
+    padded_peer = importlib.import_module(f"pqcrypto.sign.falcon_padded_{p.n}")
+    pk, sk = impl.keygen(tape)
+    assert model.key_problem(p, pk, sk) is None
+    assert peer.verify(pk, message, impl.sign(sk, message, tape))
+    assert padded_peer.verify(pk, message, impl.sign(sk, message, tape, "sign-padded"))
+    assert impl.verify(pk, message, peer.sign(sk, message))
+    assert impl.verify(pk, message, padded_peer.sign(sk, message))
+    assert not peer.verify(pk, message + b"!", impl.sign(sk, message, tape))
+
+
+def test_a_megabyte_message(scheme, impl):
+    message = hashlib.shake_128(b"long").digest(2**20)
+    pk, sk = impl.keygen(b"")
+    signature = impl.sign(sk, message, b"")
+    assert model.short_vector(model.PARAMETERS[scheme.name], pk, message, signature) is not None
+
+
+@settings(max_examples=20)
+@given(tape=st.binary(min_size=88, max_size=88))
+def test_an_expanded_key_gives_the_same_signature(impl, tape):
+    _, sk = impl.keygen(tape)
+    assert impl.sign(sk, b"m", tape) == impl.sign(sk, b"m", tape, "sign-tree")
+
+
+def test_keys_have_the_specified_width(scheme, impl):
+    p = model.PARAMETERS[scheme.name]
+    keys = [model.split_secret_key(p, impl.keygen(bytes([seed]))[1])[:2] for seed in range(40)]
+    # The two bounds keep the squared norm just under its mean.
+    assert 0.95 < np.mean(np.square(keys)) * 2 * p.n / model.GS_BOUND_SQUARED < 1
+    assert abs(np.mean(keys)) < 0.1
+
+
+def test_the_crafted_signatures_agree_with_pqclean_and_the_model(scheme):
+    p = model.PARAMETERS[scheme.name]
+    peer = importlib.import_module(f"pqcrypto.sign.falcon_{p.n}")
+    for what, h, signature, valid in encodings.edge_cases(p, np.random.default_rng(5)):
+        pk = model.encode_public_key(p, h)
+        assert (model.short_vector(p, pk, encodings.MESSAGE, signature) is not None) == valid, what
+        assert peer.verify(pk, encodings.MESSAGE, signature) == valid, what
+
+
+def test_ffts_equal_refs_bit_for_bit(lab, scheme, impl):
+    chance = np.random.default_rng(3)
+    with lab.running(lab.build([variant_recipe(scheme, "ref", lab.toolchain)])[0]) as ref:
+        for kernel in kernels.all_kernels(model.PARAMETERS[scheme.name]):
+            if kernel.op in ("fft", "ifft", "ldl"):
+                data = kernel.random(chance)
+                assert impl.run(kernel.op, data) == ref.run(kernel.op, data)
+
+
+def test_the_keccak_model_against_hashlib():
+    block = b"abc\x1f".ljust(135, b"\0") + b"\x80"
+    assert keccak.permute(block.ljust(200, b"\0"))[:136] == hashlib.shake_256(b"abc").digest(136)
+
+
+@needs_feature("avx2")
+def test_the_screen_never_contradicts_ber_exp(lab, scheme, tmp_path):
+    unit = variant_recipe(scheme, "avx2", lab.toolchain).units[0]
+    flags = [*unit.arguments, f"-I{ROOT / 'harness'}", "-ffunction-sections", "-Wl,--gc-sections"]
+    assert int(run_c_test("screen", tmp_path, flags, RNG_SOURCES)) == 20000 * 38
+
+
+def test_signing_fits_a_microcontroller(lab, scheme, build, tmp_path):
+    flags = [f"-I{ROOT / 'harness'}", f"-I{ROOT / 'impls'}", "-pthread"]
+    flags += ["-ffunction-sections", "-Wl,--gc-sections"]
+    output = run_c_test("stack_use", tmp_path, flags, RNG_SOURCES, [lab.library(build)])
+    stack, scratch = map(int, output.split())
+    assert stack > 1000
+    assert stack + scratch <= 64_000 * model.PARAMETERS[scheme.name].n // 512
+
+
+def test_no_heap_and_no_fused_multiply_add(lab, build):
+    def tool(*command):
+        return subprocess.check_output([*command, lab.library(build)], text=True)
+
+    assert "pqc_descriptor" in tool("nm", "-g")
+    assert not re.search("alloc|memalign|mmap", tool("nm", "-u"))
+    assert not re.search(r"\bv?fn?m(add|sub|la|ls)", tool("objdump", "-d"))
+
+
+def test_portable_code_has_no_double_outside_the_backend():
+    files = [
+        path
+        for path in (ROOT / "impls").rglob("*.[ch]")
+        if path.parent.name in ("falcon", "ntru", "fft", "ref")
+    ]
+    code = {
+        path.name: re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL) for path in files
+    }
+    assert [name for name, text in code.items() if re.search(r"\b(double|float)\b", text)] == [
+        "fpr_backend.h"
+    ]
