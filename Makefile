@@ -1,11 +1,15 @@
 PYTHON ?= python3
 VENV_PYTHON = .venv/bin/python
 
-.PHONY: quick test lint format tables clean
+.PHONY: quick calibrate test lint format tables clean
 
 quick:
 	@$(PYTHON) run.py bench --suite quick
 	@$(PYTHON) run.py report
+
+calibrate:
+	@$(PYTHON) -m pqcycles.bootstrap
+	@$(VENV_PYTHON) -m tools.calibration $(CALIBRATE_ARGS)
 
 test:
 	@$(PYTHON) -m pqcycles.bootstrap test

@@ -38,11 +38,12 @@ static void describe(const pqc_impl *impl) {
     for (const pqc_kernel *const *kernel = impl->kernels; *kernel != NULL; kernel++) {
         ops++;
     }
-    reply_begin("ok", 4 + 3 * ops);
+    reply_begin("ok", 5 + 3 * ops);
     reply_number((int64_t)impl->public_key_bytes);
     reply_number((int64_t)impl->secret_key_bytes);
     reply_number((int64_t)impl->signature_bytes);
     reply_number((int64_t)impl->scratch_bytes);
+    reply_number(impl->holds_message);
     for (const pqc_signer *const *signer = impl->signers; *signer != NULL; signer++) {
         for (int expand = 0; expand <= ((*signer)->expand_op != NULL); expand++) {
             reply_text(expand ? (*signer)->expand_op : (*signer)->op);
@@ -100,7 +101,7 @@ void command_sign(message *request) {
     }
     tape_rng rng;
     buffer key;
-    buffer sig = buffer_new(s->impl->signature_bytes);
+    buffer sig = side_signature_buffer(s, msg->size);
     size_t sig_len = 0;
     int status = side_signing_key(s, signer, sk, &key);
     if (status == 0) {

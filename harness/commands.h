@@ -2,8 +2,9 @@
 #ifndef PQC_COMMANDS_H
 #define PQC_COMMANDS_H
 
-#include "side.h"
+#include "counter.h"
 #include "wire.h"
+#include "workload.h"
 
 /* calls.c: single calls, for the checks. */
 void command_load(message *request);
@@ -21,5 +22,12 @@ void command_open(message *request);
 void command_probe(message *request);
 void command_workload(message *request);
 void command_sample(message *request);
+void command_soak(message *request);
+
+/* drivers/gbench.cc, when it is linked. */
+void command_gbench(message *request);
+
+/* For such a driver: the open counter, and the workloads that were set up. */
+const pqc_counter *measuring_state(workload **first, size_t *count);
 
 #endif

@@ -120,3 +120,22 @@ void command_sample(message *request) {
     sample_rounds((uint64_t *)(void *)records.bytes, workloads, workload_count, &plan, counter);
     reply_readings(&records);
 }
+
+void command_soak(message *request) {
+    workload *w = &workloads[0];
+    uint64_t calls = next_number(request);
+    platform_enter(w->side->index);
+    for (uint64_t index = 0; index < calls; index++) {
+        w->prepare(w, 0, index);
+        w->run(w->arguments[0]);
+        w->check(w, 0, index);
+    }
+    reply_begin("ok", 0);
+}
+
+const pqc_counter *measuring_state(workload **first, size_t *count) {
+    require_counter();
+    *first = workloads;
+    *count = workload_count;
+    return counter;
+}

@@ -12,7 +12,7 @@
 /* The link to the runner. Both move exactly `len` bytes, or end the program. */
 void platform_read(void *bytes, size_t len);
 void platform_write(const void *bytes, size_t len);
-_Noreturn void platform_exit(void);
+__attribute__((noreturn)) void platform_exit(void);
 
 /* 64-byte aligned; NULL if there is no room. */
 void *platform_allocate(size_t size);
@@ -25,6 +25,6 @@ const pqc_impl *platform_load(const char *path, const char **why);
 void platform_enter(int side);
 
 /* For the platform's `main`: answers requests until the link closes. */
-_Noreturn void serve(void);
+__attribute__((noreturn)) void serve(void);
 
 #endif

@@ -4,6 +4,11 @@
 #include "commands.h"
 #include "platform.h"
 
+__attribute__((weak)) void command_gbench(message *request) {
+    (void)request;
+    die(NO_SIDE, "this harness was built without Google Benchmark");
+}
+
 static const struct {
     const char *name;
     void (*handle)(message *request);
@@ -11,7 +16,7 @@ static const struct {
     {"load", command_load},     {"keygen", command_keygen}, {"sign", command_sign},
     {"verify", command_verify}, {"kernel", command_kernel}, {"counters", command_counters},
     {"open", command_open},     {"probe", command_probe},   {"workload", command_workload},
-    {"sample", command_sample},
+    {"sample", command_sample}, {"soak", command_soak},     {"gbench", command_gbench},
 };
 
 void serve(void) {

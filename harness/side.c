@@ -23,6 +23,10 @@ const pqc_kernel *side_kernel(const side *s, const char *op) {
     return NULL;
 }
 
+buffer side_signature_buffer(const side *s, size_t message_bytes) {
+    return buffer_new(s->impl->signature_bytes + (s->impl->holds_message ? message_bytes : 0));
+}
+
 void side_require_intact(const side *s, const buffer *b, const char *complaint) {
     if (!buffer_intact(b)) {
         die(s->index, complaint);

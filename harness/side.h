@@ -15,6 +15,9 @@ typedef struct {
 const pqc_signer *side_signer(const side *s, const char *op);
 const pqc_kernel *side_kernel(const side *s, const char *op);
 
+/* Room for the signature of a message of this length. */
+buffer side_signature_buffer(const side *s, size_t message_bytes);
+
 /* Ends the program, in this side's name, if it wrote behind `b` or behind its scratch area. */
 void side_require_intact(const side *s, const buffer *b, const char *complaint);
 

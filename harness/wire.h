@@ -31,6 +31,6 @@ void reply_number(int64_t number);
 void reply_text(const char *text);
 
 /* Sends the cause of death and ends the program. Safe in a signal handler. */
-_Noreturn void die(int side, const char *why);
+__attribute__((noreturn)) void die(int side, const char *why);
 
 #endif

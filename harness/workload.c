@@ -42,7 +42,7 @@ static void check_kernel(workload *w, size_t slot, uint64_t index) {
     uint64_t found = fingerprint(w->output.bytes, len);
     const buffer *expected = item_of(w, index) + 1;
     require(w, expected->size == sizeof found && memcmp(&found, expected->bytes, sizeof found) == 0,
-            "gave a wrong answer while it was measured, on an input that it had got right before");
+            "gave a wrong answer after many calls, on an input that it had got right before");
 }
 
 /* Whole ops */
@@ -152,7 +152,7 @@ static void open_calls(workload *w, const pqc_signer *signer, size_t message_byt
             .pk = buffer_new(impl->public_key_bytes),
             .sk = buffer_new(impl->secret_key_bytes),
             .msg = buffer_new(message_bytes),
-            .sig = buffer_new(impl->signature_bytes),
+            .sig = side_signature_buffer(w->side, message_bytes),
             .expanded = buffer_new(w->run == run_expand ? signer->expanded_bytes : 0),
         };
         w->arguments[slot] = &w->calls[slot];

@@ -57,6 +57,10 @@ typedef struct {
                   const uint8_t *pk, void *scratch);
     const pqc_signer *const *signers; /* NULL-terminated; the first is "sign" */
     const pqc_kernel *const *kernels; /* NULL-terminated */
+
+    /* Nonzero if a "signature" is NIST's signed message, up to `signature_bytes` longer than the
+     * message that it holds. */
+    int holds_message;
 } pqc_impl;
 
 PQC_EXPORT extern const pqc_impl pqc_descriptor;

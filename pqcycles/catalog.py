@@ -1,6 +1,7 @@
 """What can be measured, from the manifests under impls/. docs/architecture.md has the format."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,7 +11,7 @@ from msgspec import Meta, Struct
 from pqcycles import paths
 from pqcycles.errors import InputError
 from pqcycles.files import read_toml
-from pqcycles.names import look_up
+from pqcycles.names import look_up, plain
 
 REFERENCE = "ref"
 
@@ -22,10 +23,19 @@ class Op(Struct, frozen=True, forbid_unknown_fields=True):
     timed: str
     statistic: Statistic = "median"
     items: Annotated[int, Meta(ge=1)] = 1  # per call; the figure is per item
+    symbol: str | None = None  # the function that a user may replace
+    contract: str = ""
+    input_bytes: int | None = None  # for a user's own kernel, which gets random ones
+
+
+class Group(Struct, frozen=True, forbid_unknown_fields=True):
+    symbols: list[str]
+    frees: list[str]
 
 
 class SchemeManifest(Struct, frozen=True, forbid_unknown_fields=True):
-    level: Annotated[int, Meta(ge=1, le=5)]
+    level: Annotated[int, Meta(ge=1, le=5)] | None = None
+    key_bytes: tuple[int, int] | None = None
     defines: dict[str, int | str] = {}
 
 
@@ -35,6 +45,7 @@ class ModuleManifest(Struct, frozen=True, forbid_unknown_fields=True):
     version: str = ""
     schemes: dict[str, SchemeManifest] = {}
     ops: dict[str, Op] = {}
+    groups: list[Group] = []
 
 
 class VariantManifest(Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,6 +64,7 @@ class Module:
     folder: Path
     manifest: ModuleManifest
     variants: dict[str, VariantManifest]
+    neighbours: dict[str, "Module"] = field(repr=False)
 
     @property
     def name(self) -> str:
@@ -61,7 +73,7 @@ class Module:
     def with_dependencies(self) -> list["Module"]:
         found = [self]
         for module in found:
-            used = (look_up("module", name, modules()) for name in module.manifest.uses)
+            used = (look_up("module", name, self.neighbours) for name in module.manifest.uses)
             found += [other for other in used if other not in found]
         return found
 
@@ -75,6 +87,9 @@ class Module:
             chain.append(fallback)
         return chain
 
+    def flags(self, variant: str) -> tuple[str, ...]:
+        return tuple(f for name in reversed(self.chain(variant)) for f in self.variants[name].flags)
+
 
 @dataclass(frozen=True, eq=False)
 class Scheme:
@@ -83,26 +98,61 @@ class Scheme:
     manifest: SchemeManifest
 
     @property
+    def is_ours(self) -> bool:
+        return self.name in self.family.manifest.schemes
+
+    @property
     def ops(self) -> dict[str, Op]:
         used = self.family.with_dependencies()
         return {name: op for module in used for name, op in module.manifest.ops.items()}
 
 
-def read_module(manifest: Path) -> Module:
+def read_module(manifest: Path, neighbours: dict[str, Module]) -> Module:
     found = manifest.parent.glob("*/variant.toml")
     ordered = sorted(found, key=lambda path: (path.parent.name != REFERENCE, path))
     variants = {path.parent.name: read_toml(path, VariantManifest) for path in ordered}
-    module = Module(manifest.parent, read_toml(manifest, ModuleManifest), variants)
+    module = Module(manifest.parent, read_toml(manifest, ModuleManifest), variants, neighbours)
     if module.manifest.schemes and REFERENCE not in variants:
         raise InputError(f"{manifest}: a family needs {REFERENCE}/variant.toml")
     return module
 
 
+def read_modules(roots: list[Path]) -> dict[str, Module]:
+    """A later root's module replaces an earlier one of the same name."""
+    found: dict[str, Module] = {}
+    for root in roots:
+        for path in [
+            *sorted(root.glob("*/module.toml")),
+            *sorted(root.glob("common/*/module.toml")),
+        ]:
+            found[path.parent.name] = read_module(path, found)
+    return found
+
+
 @cache
 def modules() -> dict[str, Module]:
-    patterns = ("*/module.toml", "common/*/module.toml")
-    found = (path for root in paths.impl_roots() for p in patterns for path in sorted(root.glob(p)))
-    return {module.name: module for module in map(read_module, found)}
+    return read_modules(paths.impl_roots())
+
+
+@cache
+def baselines() -> dict[str, Path]:
+    """Each one's manifest."""
+    files = (f for root in paths.impl_roots() for f in sorted(root.glob("baselines/*/*.toml")))
+    return {file.stem: file for file in files if file.name != "Cargo.toml"}
+
+
+OWN_SCHEMES: dict[str, Scheme] = {}
+
+
+def own_scheme(name: str, identity: str = "") -> Scheme:
+    """One that we do not have. The same name, or else identity, gives the same object."""
+    ops = {
+        "keygen": Op("whole", "Its key generation", "mean"),
+        "sign": Op("whole", "Its signing, from the encoded key", "mean"),
+        "verify": Op("whole", "Its verification, from the encoded key"),
+    }
+    family = Module(Path("-"), ModuleManifest(ops=ops), {}, {})
+    return OWN_SCHEMES.setdefault(identity or plain(name), Scheme(name, family, SchemeManifest()))
 
 
 @cache
@@ -114,9 +164,9 @@ def schemes() -> dict[str, Scheme]:
     }
 
 
-def select_schemes(names: list[str]) -> list[Scheme]:
+def select_schemes(names: list[str], others: Iterable[Scheme] = ()) -> list[Scheme]:
     """A family's name selects all its sets, and no name selects everything."""
-    known: dict[str, list[Scheme]] = {}
+    known = {scheme.name: [scheme] for scheme in others}
     for scheme in schemes().values():
         known[scheme.name] = [scheme]
         if scheme.family.name != scheme.name:

@@ -15,6 +15,11 @@ from pqcycles.targets import Target
 
 NOISE_TRIALS = 100_000  # about half a second
 QUIET_SHARE = 0.8
+OPTIONAL_TOOLS = {
+    "cargo": ("the baselines", "cargo, or Rust from rustup.rs"),
+    "git": ("git:REV", "git"),
+    "nm": ("your own code", "binutils"),
+}
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,29 @@ def of_compilers(target: Target, cc: str | None) -> list[Finding]:
         except InputError:
             findings.append(Finding("compiler", name, "unavailable", "it does not start"))
     return findings
+
+
+def of_optional_tools() -> list[Finding]:
+    return [
+        Finding("tool", name, "ok", f"for {use}")
+        if shutil.which(name)
+        else Finding("tool", name, "unavailable", f"optional, for {use}", f"install {package}")
+        for name, (use, package) in OPTIONAL_TOOLS.items()
+    ]
+
+
+def of_google_benchmark(lab: Lab) -> Finding:
+    try:
+        lab.add_google_benchmark()
+    except InputError:
+        return Finding(
+            "tool",
+            "Google Benchmark",
+            "unavailable",
+            "optional, for --driver gbench",
+            "install libbenchmark-dev and g++",
+        )
+    return Finding("tool", "Google Benchmark", "ok", "for --driver gbench")
 
 
 def of_noise(lab: Lab, counter: counters.Counter) -> Finding:

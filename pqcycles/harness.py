@@ -104,9 +104,11 @@ class Harness:
     def _read_length(self) -> int:
         return int.from_bytes(self._read(4), "little")
 
-    def request(self, *fields: Field) -> list[bytes]:
+    def request(self, *fields: Field, extra_seconds: float = 0) -> list[bytes]:
         # The harness has a watchdog for each side. This one is for code that disables that.
-        self._deadline = time.monotonic() + self._timeout * (self._sides + 1) + GRACE_SECONDS
+        self._deadline = (
+            time.monotonic() + self._timeout * (self._sides + 1) + GRACE_SECONDS + extra_seconds
+        )
         unsent = memoryview(b"".join([struct.pack("<I", len(fields)), *map(encode, fields)]))
         try:
             while unsent:
@@ -125,10 +127,10 @@ class Harness:
     def load(self, library: str) -> "Implementation":
         self._sides += 1
         reply = self.request("load", library)
-        pk_bytes, sk_bytes, signature_bytes, scratch_bytes = map(number, reply[:4])
+        pk_bytes, sk_bytes, signature_bytes, scratch_bytes, holds_message = map(number, reply[:5])
         ops = [
             (reply[i].decode(), reply[i + 1].decode(), number(reply[i + 2]))
-            for i in range(4, len(reply), 3)
+            for i in range(5, len(reply), 3)
         ]
         return Implementation(
             self,
@@ -137,6 +139,8 @@ class Harness:
             sk_bytes,
             signature_bytes,
             scratch_bytes,
+            holds_message=bool(holds_message),
+            ops={"keygen", "verify", *(name for name, _, _ in ops)},
             signers=[name for name, kind, _ in ops if kind == "signer"],
             kernels={name: size for name, kind, size in ops if kind == "kernel"},
         )
@@ -152,8 +156,11 @@ class Implementation:
     secret_key_bytes: int
     signature_bytes: int
     scratch_bytes: int
+    holds_message: bool
+    ops: set[str]
     signers: list[str]
     kernels: dict[str, int]  # with the size of each one's working memory
+    unchecked: frozenset[str] = frozenset()
 
     def _call(self, op: str, command: str, *fields: Field) -> tuple[int, list[bytes]]:
         try:
@@ -186,7 +193,10 @@ class Implementation:
         return self._call("verify", "verify", pk, message, signature)[0] == 0
 
     def supports(self, op: str, data: bytes) -> bool:
-        return op in self.kernels and self._call(op, "kernel", op, data)[0] != UNSUPPORTED
+        return (
+            op in self.kernels.keys() - self.unchecked
+            and self._call(op, "kernel", op, data)[0] != UNSUPPORTED
+        )
 
     def run_with_fingerprint(self, op: str, data: bytes) -> tuple[bytes, bytes]:
         status, (output, fingerprint) = self._call(op, "kernel", op, data)

@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pqcycles import paths
@@ -45,7 +45,7 @@ class Lab:
         self._libraries: dict[tuple[Build, int], str] = {}
         self._serial = itertools.count()
 
-    def _compile(self, units: dict[Unit, str]) -> dict[Unit, str]:
+    def compile(self, units: dict[Unit, str]) -> dict[Unit, str]:
         """Copies the objects out under the lock, since another run may replace them."""
         shared = paths.cache_dir() / "objects"
         with locked(shared / "lock", lambda: say("Waiting for another run to finish compiling")):
@@ -60,14 +60,21 @@ class Lab:
         return [self.folder / compiling.object_name(unit) for unit in units]
 
     def _finish(self, recipe: Recipe, failures: dict[Unit, str]) -> Build:
-        objects = self._objects(recipe.units)
+        objects = [*self._objects(recipe.units), *recipe.objects]
         failed = next((unit for unit in recipe.units if unit in failures), None)
         return Build(
             recipe,
             objects,
-            compiling.digest(map(compiling.source_digest, recipe.units)),
-            compiling.digest([compiling.files_digest(objects), *recipe.flags]),
-            f"{failed.source.name} does not compile:\n{failures[failed]}" if failed else None,
+            compiling.digest(
+                [
+                    *map(compiling.source_digest, recipe.units),
+                    compiling.files_digest(recipe.objects),
+                ]
+            ),
+            compiling.digest([compiling.files_digest(objects), *recipe.flags, *recipe.link_flags]),
+            f"{failed.source.name} does not compile:\n{failures[failed]}"
+            if failed
+            else recipe.error,
         )
 
     def build(self, wanted: Iterable[Recipe] = ()) -> list[Build]:
@@ -77,7 +84,7 @@ class Lab:
         pads = recipes.pad_units(self.toolchain)
         units = dict.fromkeys(own + pads, self.toolchain.version)
         units |= {unit: recipe.toolchain.version for recipe in wanted for unit in recipe.units}
-        failures = self._compile(units)
+        failures = self.compile(units)
         try:
             for unit in (unit for unit in own + pads if unit in failures):
                 raise CodeError(f"does not compile:\n{failures[unit]}")
@@ -88,6 +95,20 @@ class Lab:
         self.harness_digest = compiling.files_digest(self._objects(own))
         return [self._finish(recipe, failures) for recipe in wanted]
 
+    def add_google_benchmark(self) -> None:
+        """Links the harness again, with that driver. It comes after the last `build`."""
+        own = recipes.harness_units(self.target, self.toolchain)
+        driver = recipes.gbench_unit(own[0])
+        libraries = ["-lbenchmark", "-lstdc++", "-lpthread", "-lm"]
+        try:
+            for messages in self.compile({driver: self.toolchain.version}).values():
+                raise CodeError(f"does not compile:\n{messages}")
+            objects = self._objects([*own, driver])
+            linking.link_harness(self.toolchain, objects, self.folder / "harness", libraries)
+        except CodeError as error:
+            hint = "Install the packages libbenchmark-dev and g++, or google-benchmark on macOS."
+            raise InputError(f"the Google Benchmark driver {error}\n{hint}") from None
+
     def library(self, build: Build, layout: int = 0, seed: int = 0) -> str:
         """The build in one of its layouts, as the target names it."""
         if build.error is not None:
@@ -95,7 +116,7 @@ class Lab:
         if (build, layout) not in self._libraries:
             path = self.folder / f"library-{next(self._serial)}.so"
             shuffle = f"{seed} {layout} {path.name}"
-            linking.link_library(build.recipe.toolchain, build.objects, self._pads, path, shuffle)
+            linking.link_library(build.recipe, build.objects, self._pads, path, shuffle)
             self._libraries[build, layout] = self.target.stage(path)
         return self._libraries[build, layout]
 
@@ -108,7 +129,7 @@ class Lab:
         """The build alone in a process."""
         library = self.library(build)
         with self.start() as harness:
-            yield harness.load(library)
+            yield replace(harness.load(library), unchecked=build.recipe.unchecked)
 
 
 @contextmanager

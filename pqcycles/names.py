@@ -25,13 +25,13 @@ def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
     raise InputError(f"unknown {kind} '{name}'. {hint}")
 
 
-def split_list(kind: str, values: Iterable[str] | None) -> list[str]:
-    """Repeated and comma-separated options as one list, without repeats."""
+def split_list(kind: str, values: Iterable[str] | None, repeats: bool = False) -> list[str]:
+    """Repeated and comma-separated options as one list."""
     values = list(values or ())
     parts = [part.strip() for value in values for part in value.split(",") if part.strip()]
     if values and not parts:
         raise InputError(f"the list of {kind} is empty")
-    return list(dict.fromkeys(parts))
+    return parts if repeats else list(dict.fromkeys(parts))
 
 
 def slug(text: str) -> str:

@@ -1,80 +1,115 @@
-"""From the names on a command line to the variants and ops of each scheme."""
+"""From the names on a command line to the code and the ops of each scheme."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from pqcycles.build.recipes import variant_recipe
-from pqcycles.catalog import REFERENCE, Scheme
+from pqcycles import catalog
+from pqcycles.build.recipes import Recipe, variant_recipe
+from pqcycles.catalog import REFERENCE, Op, Scheme
 from pqcycles.errors import InputError
 from pqcycles.lab import Build, Lab
 from pqcycles.names import look_up
-from pqcycles.targets import Target
+from pqcycles.sources import Source, Unavailable
+from pqcycles.sources.opening import open_side
+from pqcycles.sources.sides import Side, parse_variants, variant_names
 
 DEFAULT_OPS = ["keygen", "sign", "verify"]
+USERS_CODE = ("path", "git")
 
 
 @dataclass(frozen=True)
 class Choice:
     scheme: Scheme
-    variants: list[str]
-    skipped: dict[str, str]  # variants that cannot run, with the reason
+    by_side: list[list[Recipe]] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # sides that cannot run, and why
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return [recipe for recipes in self.by_side for recipe in recipes]
+
+    @property
+    def ops(self) -> dict[str, Op]:
+        return {name: op for recipe in self.recipes for name, op in recipe.ops.items()}
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A choice, built. `reference` judges the checks, whether or not it was chosen."""
+    """A choice, built. `reference` judges the checks; a scheme that is not ours has none."""
 
-    scheme: Scheme
+    choice: Choice
     builds: list[Build]
-    reference: Build
-    skipped: dict[str, str]
+    reference: Build | None
 
 
-def choose_variants(
-    schemes: list[Scheme], names: list[str], target: Target, by_name: bool
+def choose_schemes(
+    sources: dict[Side, Source], names: list[str], default: list[str]
+) -> list[Scheme]:
+    """Those that were named, or else those that the user's code is for, or else the default."""
+    claims = {side: source.claims() for side, source in sources.items() if side.kind in USERS_CODE}
+    claimed = list(dict.fromkeys(scheme for schemes in claims.values() for scheme in schemes))
+    if names or not claimed:
+        return catalog.select_schemes(names or default, claimed)
+    if len(claims) < len(sources) or len(claimed) > 1:
+        # Beside other code, one under an unknown name is tried as the scheme that it resembles.
+        for side, schemes in claims.items():
+            if (similar := sources[side].lookalike()) is not None:
+                claimed = [s for s in claimed if s not in schemes] or [similar]
+    return claimed
+
+
+def choose(
+    lab: Lab, sides: list[Side], names: list[str], default: list[str], by_name: bool
 ) -> list[Choice]:
-    """A variant that cannot run is refused if the user named it, and otherwise skipped."""
-    known = {name: name for scheme in schemes for name in scheme.family.variants}
-    wanted = list(dict.fromkeys(look_up("variant", name, known) for name in names))
+    """With no sides, every variant. One that cannot run is refused `by_name`, or else skipped."""
+    sides = sides or parse_variants(variant_names())
+    sources = {side: open_side(lab, side, sides) for side in sides}
     choices = []
-    for scheme in schemes:
-        offered = scheme.family.variants
-        choice = Choice(scheme, [], {})
-        for name in wanted or offered:
-            if name not in offered:
-                choice.skipped[name] = f"{scheme.family.name} has no such variant"
-            elif (reason := target.obstacle(offered[name])) is None:
-                choice.variants.append(name)
-            elif by_name:
-                raise InputError(f"{scheme.name} {name} cannot run: {reason}")
-            else:
-                choice.skipped[name] = reason
+    for scheme in choose_schemes(sources, names, default):
+        choice = Choice(scheme)
+        for side, source in sources.items():
+            try:
+                choice.by_side.append(source.recipes(scheme))
+            except Unavailable as reason:
+                if by_name:
+                    raise InputError(f"{scheme.name} {side.label} cannot run: {reason}") from None
+                choice.by_side.append([])
+                choice.skipped[side.label] = str(reason)
         choices.append(choice)
-    if not any(choice.variants for choice in choices):
+    for index, (side, source) in enumerate(sources.items()):
+        if by_name and not any(choice.by_side[index] for choice in choices):
+            wanted = ", ".join(choice.scheme.name for choice in choices)
+            own = ", ".join(dict.fromkeys(scheme.name for scheme in source.claims()))
+            raise InputError(
+                f"{side.label} does not have {wanted}" + (f"; it is {own}" if own else "")
+            )
+    if not any(choice.recipes for choice in choices):
         raise InputError("none of the selected variants can run on this CPU")
-    return choices
+    return [choice for choice in choices if choice.recipes]
 
 
-def choose_ops(schemes: list[Scheme], names: list[str]) -> dict[Scheme, list[str]]:
+def default_ops(choice: Choice) -> list[str]:
+    """For a user's kernels: those, and their effect on signing and verifying."""
+    replaced = [op for recipe in choice.recipes for op in recipe.replaces]
+    return [*replaced, "sign", "verify"] if any(r.base for r in choice.recipes) else DEFAULT_OPS
+
+
+def choose_ops(choices: list[Choice], names: list[str]) -> dict[Scheme, list[str]]:
     """Each scheme gets those of the ops that it has. `all` is every op."""
-    every = [op for scheme in schemes for op in scheme.ops]
+    every = [op for choice in choices for op in choice.ops]
     known = {op: [op] for op in every} | {"all": every}
-    wanted = [op for name in names or DEFAULT_OPS for op in look_up("op", name, known)]
-    return {scheme: [op for op in dict.fromkeys(wanted) if op in scheme.ops] for scheme in schemes}
+    wanted = [op for name in names for op in look_up("op", name, known)]
+    return {
+        c.scheme: [op for op in dict.fromkeys(wanted or default_ops(c)) if op in c.ops]
+        for c in choices
+    }
 
 
 def build_choices(lab: Lab, choices: list[Choice]) -> list[Entry]:
-    wanted = {
-        (choice.scheme, variant): variant_recipe(choice.scheme, variant, lab.toolchain)
-        for choice in choices
-        for variant in (REFERENCE, *choice.variants)
-    }
-    built = dict(zip(wanted, lab.build(wanted.values()), strict=True))
-    return [
-        Entry(
-            c.scheme,
-            [built[c.scheme, v] for v in c.variants],
-            built[c.scheme, REFERENCE],
-            c.skipped,
-        )
-        for c in choices
-    ]
+    references: dict[Scheme, Recipe] = {}
+    for choice in (choice for choice in choices if choice.scheme.is_ours):
+        plain = variant_recipe(choice.scheme, REFERENCE, lab.toolchain)
+        same = (recipe for recipe in choice.recipes if recipe.units == plain.units)
+        references[choice.scheme] = next(same, plain)
+    wanted = dict.fromkeys([*references.values(), *(r for c in choices for r in c.recipes)])
+    built = dict(zip(wanted, lab.build(wanted), strict=True))
+    judges = {scheme: built[recipe] for scheme, recipe in references.items()}
+    return [Entry(c, [built[r] for r in c.recipes], judges.get(c.scheme)) for c in choices]

@@ -27,7 +27,7 @@ def plant_width(folder, variant, factor):
         "if (inverse_sigma.v * SIGMA_MIN > 0.999999) inverse_sigma.v = 0.999999 / SIGMA_MIN;"
     )
     source.write_text(text.replace(SAMPLER_START, SAMPLER_START + fault))
-    return catalog.read_module(family / "module.toml")
+    return catalog.read_module(family / "module.toml", catalog.modules())
 
 
 @pytest.mark.parametrize("factor", [0.98, 1.02])

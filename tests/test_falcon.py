@@ -15,7 +15,6 @@ from pqcycles.build.recipes import variant_recipe
 from pqcycles.checks.vectors import read_document
 from pqcycles.oracles import keccak
 from pqcycles.oracles.falcon import encodings, kernels, model
-from pqcycles.oracles.falcon.vectors import open_envelope
 from support import ROOT, needs_feature, run_c_test
 
 RNG_SOURCES = [ROOT / "harness" / name for name in ("rng.c", "buffer.c", "wire.c")]
@@ -74,7 +73,7 @@ def test_ref_reproduces_the_nist_signatures(lab, scheme, vectors, suffix, ops):
             generator = NistGenerator(record.hex("seed"))
             generator.draw(48)  # key generation's
             tape = generator.draw(40) + generator.draw(48)
-            message, signature = open_envelope(p, record.hex("sm"))
+            message, signature = model.open_envelope(p, record.hex("sm"))
             for op in ops:
                 assert ref.sign(record.hex("sk"), message, tape, op) == signature
 

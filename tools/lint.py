@@ -42,14 +42,14 @@ def commands(fix: bool) -> list[Sequence[str | Path]]:
         return [
             [TOOLS / "ruff", "check", "--quiet", "--fix-only"],
             [TOOLS / "ruff", "format", "--quiet"],
-            [clang_format, "-i", *c_files("*.[ch]")],
+            [clang_format, "-i", *c_files("*.[ch]"), *c_files("*.cc")],
         ]
     return [
         [TOOLS / "ruff", "check"],
         [TOOLS / "ruff", "format", "--check"],
         [TOOLS / "mypy"],
         [sys.executable, "-m", "tools.tables", "--check"],
-        [clang_format, "--dry-run", "--Werror", *c_files("*.[ch]")],
+        [clang_format, "--dry-run", "--Werror", *c_files("*.[ch]"), *c_files("*.cc")],
         *(
             [str(TOOLS / "clang-tidy"), "--quiet", str(file), "--", *arguments]
             for file, arguments in tidy_arguments().items()

@@ -5,6 +5,7 @@
 
 #include "fft.h"
 #include "keccak.h"
+#include "ntt_backend.h"
 #include "params.h"
 #include "sampler_backend.h"
 
@@ -12,7 +13,8 @@
  *
  * NTT form: entry i is congruent to a(psi^(2r + 1)), where r is i with its logn bits reversed and
  * psi = 7^(1024/n). Any int16_t may stand for its class.
- * Product form: the same, within +-(q - 1), times a constant of the variant's choice. */
+ * Product form: the same, within +-(q - 1), and already divided by n unless `ntt_backend.h` sets
+ * FALCON_INTT_DIVIDES. Code that replaces the whole group may choose any forms. */
 
 /* Coefficients in [0, q) to NTT form. */
 void falcon_ntt(int16_t a[FALCON_N]);
@@ -50,6 +52,9 @@ void falcon_sampler_init(falcon_sampler *sampler, const uint8_t seed[FALCON_SAMP
 /* Algorithm 15 around mu.re and then around mu.im: the two samples of a leaf, which share their
  * width. |mu| < 2^30 and sigma_min <= 1/inverse_sigma <= sigma_max. */
 fpc falcon_sampler_z(falcon_sampler *sampler, fpc mu, fpr inverse_sigma);
+
+/* Uniform bytes from the generator. */
+void falcon_sampler_bytes(falcon_sampler *sampler, uint8_t *out, size_t len);
 
 /* For known answers: makes these the generator's next bytes. Returns PQC_UNSUPPORTED if the
  * variant draws in another order than the authors' code. */

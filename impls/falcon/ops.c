@@ -75,35 +75,52 @@ static size_t store_coefficients(uint8_t *output, void *work) {
     return store_bytes(output, a, POLY_BYTES);
 }
 
-/* fft, ifft: a polynomial. ldl: g01, g00 and g11, giving L10, D00 and D11. */
+/* fft, ifft: a polynomial. ldl: g01, g00 and g11, giving L10, D00 and D11. The input's length
+ * gives the degree, so that checks reach the smaller ones too. */
+
+typedef struct {
+    size_t bytes;
+    unsigned logn;
+    PQC_ALIGNED fpr f[];
+} fft_work;
+
+static int load_doubles(fft_work *w, const uint8_t *input, size_t len, size_t polys) {
+    for (w->logn = 4; w->logn <= FALCON_LOGN; w->logn++) {
+        w->bytes = polys * sizeof(fpr) << w->logn;
+        if (len == w->bytes) {
+            return load_exactly(w->f, len, input, len);
+        }
+    }
+    return -1;
+}
 
 static int load_fft(void *work, const uint8_t *input, size_t len) {
-    return load_exactly(work, FFT_BYTES, input, len);
-}
-
-static void run_fft(void *work) {
-    fft_forward(work, FALCON_LOGN);
-}
-
-static void run_ifft(void *work) {
-    fft_inverse(work, FALCON_LOGN);
-}
-
-static size_t store_fft(uint8_t *output, void *work) {
-    return store_bytes(output, work, FFT_BYTES);
+    return load_doubles(work, input, len, 1);
 }
 
 static int load_gram(void *work, const uint8_t *input, size_t len) {
-    return load_exactly(work, 2 * FFT_BYTES, input, len);
+    return load_doubles(work, input, len, 2);
+}
+
+static void run_fft(void *work) {
+    fft_work *w = work;
+    fft_forward(w->f, w->logn);
+}
+
+static void run_ifft(void *work) {
+    fft_work *w = work;
+    fft_inverse(w->f, w->logn);
 }
 
 static void run_ldl(void *work) {
-    fpr *gram = work;
-    falcon_ldl(gram + N, gram, gram + N + M, FALCON_LOGN);
+    fft_work *w = work;
+    size_t n = (size_t)1 << w->logn;
+    falcon_ldl(w->f + n, w->f, w->f + n + n / 2, w->logn);
 }
 
-static size_t store_gram(uint8_t *output, void *work) {
-    return store_bytes(output, work, 2 * FFT_BYTES);
+static size_t store_doubles(uint8_t *output, void *work) {
+    fft_work *w = work;
+    return store_bytes(output, w->f, w->bytes);
 }
 
 /* hash-to-point: the nonce, then the message. */
@@ -144,9 +161,15 @@ static const pqc_kernel PRODUCT = {
 static const pqc_kernel QUOTIENT = {
     "ntt-quotient", 2 * POLY_BYTES, POLY_BYTES, load_two_polys, run_quotient, store_coefficients,
 };
-static const pqc_kernel FFT = {"fft", FFT_BYTES, FFT_BYTES, load_fft, run_fft, store_fft};
-static const pqc_kernel IFFT = {"ifft", FFT_BYTES, FFT_BYTES, load_fft, run_ifft, store_fft};
-static const pqc_kernel LDL = {"ldl", 2 * FFT_BYTES, 2 * FFT_BYTES, load_gram, run_ldl, store_gram};
+static const pqc_kernel FFT = {
+    "fft", sizeof(fft_work) + FFT_BYTES, FFT_BYTES, load_fft, run_fft, store_doubles,
+};
+static const pqc_kernel IFFT = {
+    "ifft", sizeof(fft_work) + FFT_BYTES, FFT_BYTES, load_fft, run_ifft, store_doubles,
+};
+static const pqc_kernel LDL = {
+    "ldl", sizeof(fft_work) + 2 * FFT_BYTES, 2 * FFT_BYTES, load_gram, run_ldl, store_doubles,
+};
 static const pqc_kernel HASH_TO_POINT = {
     "hash-to-point", sizeof(hash_work), POLY_BYTES, load_hash, run_hash, store_hash,
 };

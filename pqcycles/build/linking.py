@@ -2,11 +2,13 @@
 
 import os
 import random
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from pqcycles.build.compiling import excerpt
+from pqcycles.build.recipes import Recipe
 from pqcycles.build.toolchain import Toolchain
 from pqcycles.errors import CodeError
 
@@ -23,22 +25,29 @@ def link(toolchain: Toolchain, objects: Sequence[Path], output: Path, flags: Seq
         check=False,
     )
     if done.returncode != 0:
-        raise CodeError(f"does not link:\n{excerpt(done.stderr)}")
+        missing = dict.fromkeys(re.findall(r"undefined reference to .([^'\n]+)", done.stderr))
+        cause = f"missing symbol {', '.join(list(missing)[:5])}: " if missing else ""
+        raise CodeError(f"{cause}does not link:\n{excerpt(done.stderr)}")
 
 
-def link_harness(toolchain: Toolchain, objects: Sequence[Path], output: Path) -> None:
+def link_harness(
+    toolchain: Toolchain, objects: Sequence[Path], output: Path, flags: Sequence[str] = ()
+) -> None:
     loader = ["-ldl"] if "linux" in toolchain.machine else []
-    link(toolchain, objects, output, [*toolchain.sanitizers, *loader])
+    link(toolchain, objects, output, [*toolchain.sanitizers, *flags, *loader])
 
 
 def link_library(
-    toolchain: Toolchain, objects: Sequence[Path], pads: Sequence[Path], output: Path, seed: str
+    recipe: Recipe, objects: Sequence[Path], pads: Sequence[Path], output: Path, seed: str
 ) -> None:
     """Shuffles the objects, with 0 to 4 kB of padding among them."""
-    chance = random.Random(seed)
+    chance, toolchain = random.Random(seed), recipe.toolchain
     order = [*objects, *(pad for pad in pads if chance.random() < 0.5)]
     chance.shuffle(order)
-    # A sanitizer's symbols stay undefined until the harness supplies them.
-    strict = "apple" not in toolchain.machine and not toolchain.sanitizers
-    flags = ["-shared", *toolchain.flags, "-lm", *(["-Wl,-z,defs"] if strict else [])]
+    flags = ["-shared", *toolchain.flags, *recipe.link_flags, "-lm"]
+    if "apple" not in toolchain.machine:
+        # Assembly has no hidden visibility, and seldom says that its stack holds no code.
+        flags += ["-Wl,-Bsymbolic", "-Wl,-z,noexecstack"]
+        # A sanitizer's symbols stay undefined until the harness supplies them.
+        flags += [] if toolchain.sanitizers else ["-Wl,-z,defs"]
     link(toolchain, order, output, flags)

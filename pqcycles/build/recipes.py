@@ -1,11 +1,11 @@
 """Which files get compiled with which flags."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pqcycles import catalog, paths
 from pqcycles.build.toolchain import Toolchain
-from pqcycles.catalog import Module, Scheme
+from pqcycles.catalog import Module, Op, Scheme
 from pqcycles.targets import Target
 
 # Without the alignment, link order alone moves a C NTT by several percent.
@@ -38,6 +38,24 @@ class Recipe:
     toolchain: Toolchain
     flags: tuple[str, ...]  # those that shape the code, for the record
     units: tuple[Unit, ...]
+    objects: tuple[Path, ...] = ()  # from its own build, already in the lab's folder
+    link_flags: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+
+    # For a user's kernels.
+    base: str | None = None
+    replaces: tuple[str, ...] = ()
+    unchecked: frozenset[str] = frozenset()  # ops whose outputs are in a form of its own
+
+    # For a whole implementation that is not ours.
+    foreign: bool = False
+    own_format: bool = False
+    extra_ops: dict[str, Op] = field(default_factory=dict)
+
+    @property
+    def ops(self) -> dict[str, Op]:
+        return self.scheme.ops | self.extra_ops
 
     def __str__(self) -> str:
         return f"{self.scheme.name} {self.variant}"
@@ -64,8 +82,7 @@ def include_folders(module: Module, chain: list[str]) -> tuple[Path, ...]:
 def variant_recipe(scheme: Scheme, variant: str, toolchain: Toolchain) -> Recipe:
     family = scheme.family
     chain = family.chain(variant)
-    declared = [flag for name in reversed(chain) for flag in family.variants[name].flags]
-    flags = (*OPTIMISATION, *declared, *toolchain.flags)
+    flags = (*OPTIMISATION, *family.flags(variant), *toolchain.flags)
     defines = tuple(f"-D{name}={value}" for name, value in scheme.manifest.defines.items())
     units = [
         # Shared modules get no scheme's defines, so one object serves every scheme.
@@ -96,6 +113,14 @@ def harness_units(target: Target, toolchain: Toolchain) -> list[Unit]:
         Unit(toolchain.command, source, (*flags, listing, *toolchain.sanitizers), includes)
         for source in sources
     ]
+
+
+def gbench_unit(model: Unit) -> Unit:
+    """The driver is C++, which GCC and Clang tell by its suffix."""
+    flags = tuple("-std=c++17" if flag == "-std=c11" else flag for flag in model.flags)
+    return Unit(
+        model.compiler, paths.DATA / "harness" / "drivers" / "gbench.cc", flags, model.includes
+    )
 
 
 def pad_units(toolchain: Toolchain) -> list[Unit]:

@@ -9,11 +9,14 @@ import numpy as np
 
 from pqcycles import oracles, paths
 from pqcycles.build.compiling import digest, files_digest
-from pqcycles.checks.kernels import check_kernel
-from pqcycles.checks.signatures import check_exchange, check_signatures
+from pqcycles.build.recipes import Recipe
+from pqcycles.checks.interoperation import check_exchange, translated
+from pqcycles.checks.kernels import check_kernel, soak
+from pqcycles.checks.signatures import check_signatures
 from pqcycles.checks.tally import Tally
 from pqcycles.errors import CodeError
 from pqcycles.files import write_atomically
+from pqcycles.harness import Implementation
 from pqcycles.lab import Build, Lab
 from pqcycles.oracles import Case
 
@@ -30,25 +33,47 @@ def tallied(checks: Callable[[Tally], None]) -> Tally:
     return tally
 
 
-def run_built_in(lab: Lab, build: Build, reference: Build) -> Tally:
+def speaking_our_format(impl: Implementation, recipe: Recipe) -> Implementation:
+    return translated(impl, recipe.scheme) if recipe.foreign else impl
+
+
+def check_all_kernels(
+    lab: Lab, build: Build, impl: Implementation, peer: Implementation | None, tally: Tally
+) -> None:
+    """The user's own come first, and nothing more runs once one is wrong."""
+    recipe, chance = build.recipe, np.random.default_rng(SEED)
+    kernels = oracles.kernels(recipe)
+    for op in recipe.extra_ops:
+        tally.expect(op in impl.ops, f"missing symbol: no shim offers the op {op}")
+    for op in dict.fromkeys([*recipe.replaces, *kernels]):
+        if op in impl.kernels and not tally.failures:
+            check_kernel(kernels[op], impl, peer, chance, tally)
+    for op in [*recipe.replaces, *recipe.extra_ops]:
+        if op in impl.kernels and not tally.failures:
+            with lab.running(build) as fresh:
+                soak(kernels[op], fresh, chance, tally)
+
+
+def run_built_in(lab: Lab, build: Build, reference: Build | None) -> Tally:
     """`reference` is the scheme's `ref`, which may be `build` itself."""
-    scheme = build.recipe.scheme
+    recipe = build.recipe
 
     def checks(tally: Tally) -> None:
-        chance = np.random.default_rng(SEED)
+        chance = np.random.default_rng(SEED + 1)
         with ExitStack() as stack:
-            impl = stack.enter_context(lab.running(build))
-            peer = None if build is reference else stack.enter_context(lab.running(reference))
-            for kernel in oracles.kernels(scheme).values():
-                if kernel.op in impl.kernels:
-                    check_kernel(kernel, impl, peer, chance, tally)
-            if tally.failures:  # signing on a wrong kernel may never end
-                return
-            check_signatures(impl, chance, tally)
-            if peer is not None:
-                check_exchange(impl, peer, chance, tally)
+            impl, peer = stack.enter_context(lab.running(build)), None
+            if reference is not None and reference is not build:
+                peer = stack.enter_context(lab.running(reference))
+            check_all_kernels(lab, build, impl, peer, tally)
             if not tally.failures:
-                oracles.of_module(scheme.family).check(scheme, impl, chance, tally)
+                check_signatures(impl, recipe, chance, tally)
+            if recipe.own_format:
+                return
+            impl = speaking_our_format(impl, recipe)
+            if peer is not None and not tally.failures:
+                check_exchange(recipe.scheme, impl, peer, chance, tally)
+            if not tally.failures:
+                oracles.of_module(recipe.scheme.family).check(recipe, impl, chance, tally)
 
     return tallied(checks)
 
@@ -58,7 +83,7 @@ def run_cases(lab: Lab, build: Build, cases: list[Case]) -> Tally:
         with lab.running(build) as impl:
             for case in cases:
                 own = Tally()
-                case.check(impl, own)
+                case.check(speaking_our_format(impl, build.recipe), own)
                 tally.passed += own.passed
                 tally.failures += [f"{case.label}: {failure}" for failure in own.failures]
 
@@ -82,14 +107,20 @@ class Checker:
         self._tallies: dict[Build, Tally] = {}
         self._context = [checks_digest(), lab.harness_digest, lab.target.device().cpu]
 
-    def _record(self, build: Build, reference: Build) -> Path:
-        key = digest([*self._context, build.recipe.scheme.name, build.digest, reference.digest])
+    def _record(self, build: Build, reference: Build | None) -> Path:
+        recipe = build.recipe
+        terms = repr((recipe.scheme.name, recipe.own_format, recipe.extra_ops))
+        key = digest([*self._context, terms, build.digest, reference.digest if reference else ""])
         return paths.cache_dir() / "passed" / key
 
-    def _run(self, build: Build, reference: Build, share: float) -> Tally:
+    def _run(self, build: Build, reference: Build | None, share: float) -> Tally:
         if build.error is not None:
             return Tally(0, [build.error])
-        if build is not reference and (cause := self.check(reference, reference, share).cause):
+        if (
+            reference
+            and build is not reference
+            and (cause := self.check(reference, reference, share).cause)
+        ):
             return Tally(0, [f"cannot be checked, because ref failed: {cause}"])
         record = self._record(build, reference)
         if self._trust_cache and record.exists() and (passed := record.read_bytes()).isdigit():
@@ -102,7 +133,7 @@ class Checker:
             write_atomically(record, b"%d" % tally.passed)
         return tally
 
-    def check(self, build: Build, reference: Build, share: float) -> Tally:
+    def check(self, build: Build, reference: Build | None, share: float) -> Tally:
         if build not in self._tallies:
             self._tallies[build] = self._run(build, reference, share)
         return self._tallies[build]

@@ -7,7 +7,7 @@ import sys
 import click
 
 from pqcycles import __version__
-from pqcycles.cli import bench, check, doctor, listing, saved
+from pqcycles.cli import bench, check, compare, doctor, listing, new, saved
 from pqcycles.errors import InputError
 from pqcycles.progress import say
 
@@ -20,6 +20,8 @@ INTERRUPTED = 130
         listing.list_things,
         check.check,
         bench.bench,
+        compare.compare,
+        new.new,
         saved.table,
         saved.report,
     ],

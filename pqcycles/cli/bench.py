@@ -1,19 +1,48 @@
 """The command `bench`."""
 
+from pathlib import Path
+
 import click
 
 from pqcycles.cli import options
+from pqcycles.errors import InputError
 from pqcycles.names import split_list
 from pqcycles.render.formats import Format
 
+GBENCH_FLAG = "--benchmark_"
+GBENCH_OUT = "--benchmark_out="
 
-@click.command()
+
+def part_words(words: tuple[str, ...], driver: str) -> tuple[list[str], list[str], Path | None]:
+    """The schemes, Google Benchmark's flags, and the file for its JSON."""
+    flags = [word for word in words if word.startswith("-")]
+    for flag in flags:
+        if not flag.startswith(GBENCH_FLAG):
+            known = [name for p in click.get_current_context().command.params for name in p.opts]
+            raise click.NoSuchOption(flag.partition("=")[0], possibilities=known)
+        if driver != "gbench":
+            raise InputError(f"{flag} needs --driver gbench")
+        if flag.startswith("--benchmark_out_format") and not flag.endswith("=json"):
+            raise InputError(f"{flag}: only JSON can be kept")
+    out = next((Path(f.removeprefix(GBENCH_OUT)) for f in flags if f.startswith(GBENCH_OUT)), None)
+    passed = [flag for flag in flags if not flag.startswith(GBENCH_OUT)]
+    return [word for word in words if word not in flags], passed, out
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
 @options.schemes
 @click.option(
-    "--suite", metavar="S", help="A name or a TOML file. Default: quick, with no scheme or op."
+    "--suite", metavar="S", help="A name or a TOML file. Default: quick, if nothing is selected."
 )
 @options.variants
 @click.option("--op", multiple=True, metavar="OP", help="Ops, or all. Default: keygen,sign,verify.")
+@click.option(
+    "--driver",
+    type=click.Choice(["own", "gbench"]),
+    default="own",
+    help="gbench samples with Google Benchmark, and passes on any --benchmark_NAME=VALUE. "
+    "--benchmark_out=FILE keeps its JSON.",
+)
 @options.measuring
 @options.building
 @options.layout
@@ -23,33 +52,49 @@ def bench(
     suite: str | None,
     variant: tuple[str, ...],
     op: tuple[str, ...],
+    driver: str,
     measuring: options.Measuring,
     building: options.Building,
     layout: str | None,
     form: Format,
 ) -> int:
     """Build, check and measure, and save the run."""
-    from pqcycles import catalog, selection, suites
-    from pqcycles.cli.recording import Recording
-    from pqcycles.cli.saved import show
-    from pqcycles.measure.bench import Bench
+    from dataclasses import replace
 
-    suite = suite or (None if scheme or op else "quick")
+    from pqcycles import selection, suites
+    from pqcycles.cli.recording import Recording, selection_words
+    from pqcycles.cli.saved import show
+    from pqcycles.files import write_atomically
+    from pqcycles.measure.bench import Bench
+    from pqcycles.measure.gbench import GoogleBenchmark
+    from pqcycles.sources.sides import parse_variants
+
+    names, flags, kept_json = part_words(scheme, driver)
+    sides = parse_variants(variant)
+    own_code = any(side.kind in selection.USERS_CODE for side in sides)
+    suite = suite or (None if names or op or own_code else "quick")
     suite, base = suites.find(suite) if suite else (None, suites.Suite())
-    schemes = catalog.select_schemes(split_list("schemes", scheme) or base.schemes)
-    ops = selection.choose_ops(schemes, split_list("ops", op) or base.ops)
-    schemes = [s for s in schemes if ops[s]]
-    variants = split_list("variants", variant) or base.variants
-    choices = selection.choose_variants(schemes, variants, building.find_target(), bool(variant))
-    layout = layout or base.layout
-    words = ["bench", *(s.name for s in schemes), "--layout", layout]
-    words += ["--variant", ",".join(dict.fromkeys(v for c in choices for v in c.variants))]
-    words += ["--op", ",".join(dict.fromkeys(name for names in ops.values() for name in names))]
+    sides, layout = sides or parse_variants(base.variants), layout or base.layout
 
     recording = Recording(building, measuring)
     with recording.showing(lambda run: show([run], form)), building.lab() as lab:
-        entries = selection.build_choices(lab, choices)
-        run, counter = recording.begin(lab, words, suite, layout, base.seconds)
-        wait = min(4 * run.settings.seconds, 10) if measuring.wait is None else measuring.wait
-        Bench(lab, counter, run, wait, recording.saver.save).run(entries, ops)
-    return int(any(row.status == "failed" for row in run.rows))
+        choices = selection.choose(
+            lab, sides, split_list("schemes", names), base.schemes, bool(variant)
+        )
+        ops = selection.choose_ops(choices, split_list("ops", op) or base.ops)
+        entries = selection.build_choices(lab, [choice for choice in choices if ops[choice.scheme]])
+        schemes, op_words = selection_words(ops)
+        words = ["bench", *schemes, *op_words, "--layout", layout]
+        words += [word for side in sides for word in ("--variant", side.text)]
+        words += ["--driver", driver, *flags] if driver != "own" else []
+        plan = recording.begin(lab, words, suite, layout, base.seconds, 4)
+        plan.run.settings.driver = driver
+        if driver == "gbench":
+            lab.add_google_benchmark()
+            plan = replace(plan, driver=GoogleBenchmark(flags))
+        Bench(plan).run(entries, ops)
+        if kept_json is not None and isinstance(plan.driver, GoogleBenchmark):
+            write_atomically(kept_json, plan.driver.saved_json())
+    if all(row.status == "skipped" for row in plan.run.rows):
+        raise InputError("nothing was measured: none of the variants offers the selected ops")
+    return int(any(row.status == "failed" for row in plan.run.rows))

@@ -58,31 +58,28 @@ def check(
     form: Format,
 ) -> int:
     """Check that implementations are correct."""
-    from pqcycles import catalog, selection
+    from pqcycles import selection
     from pqcycles.checks.runner import Checker, run_cases
+    from pqcycles.sources.sides import parse_variants
 
-    where = building.find_target()
-    schemes = catalog.select_schemes(split_list("schemes", scheme))
-    cases = read_cases(list(vectors), schemes)
-    if vectors:
-        schemes = [s for s in schemes if any(case.scheme == s.name for case in cases)]
-    choices = selection.choose_variants(
-        schemes, split_list("variants", variant), where, bool(variant)
-    )
-
+    sides = parse_variants(variant)
     records: list[Record] = []
     with building.lab() as lab:
+        choices = selection.choose(lab, sides, split_list("schemes", scheme), [], bool(variant))
+        cases = read_cases(list(vectors), [choice.scheme for choice in choices])
+        if vectors:
+            choices = [c for c in choices if any(case.scheme == c.scheme.name for case in cases)]
         entries = selection.build_choices(lab, choices)
         checker = Checker(lab, trust_cache=False)
         for entry in entries:
-            for name, reason in entry.skipped.items():
-                say(f"Skipped: {entry.scheme.name} {name}: {reason}")
+            for name, reason in entry.choice.skipped.items():
+                say(f"Skipped: {entry.choice.scheme.name} {name}: {reason}")
             for build in entry.builds:
                 share = len(records) / sum(len(entry.builds) for entry in entries)
                 if vectors:
                     lab.progress.update(f"Checking {build.recipe}", share)
                     tally = run_cases(
-                        lab, build, [c for c in cases if c.scheme == entry.scheme.name]
+                        lab, build, [c for c in cases if c.scheme == entry.choice.scheme.name]
                     )
                 else:
                     tally = checker.check(build, entry.reference, share)
@@ -90,13 +87,17 @@ def check(
                     say(f"Failed: {build.recipe}: {failure}")
                 records.append(
                     {
-                        "scheme": entry.scheme.name,
+                        "scheme": entry.choice.scheme.name,
                         "variant": build.recipe.variant,
                         "passed": tally.passed,
                         "failed": len(tally.failures),
                         "reason": tally.cause,
+                        "notes": " ".join(build.recipe.notes) or None,
                     }
                 )
-    counts = [{name: value for name, value in r.items() if name != "reason"} for r in records]
-    emit(form, records, [plain_table(counts)])
+    counts = [
+        {name: r[name] for name in ("scheme", "variant", "passed", "failed")} for r in records
+    ]
+    notes = dict.fromkeys(f"{r['variant']}: {r['notes']}" for r in records if r["notes"])
+    emit(form, records, [plain_table(counts, list(notes))])
     return int(any(record["failed"] for record in records))

@@ -25,20 +25,35 @@ def schemes() -> list[Record]:
 
 
 def variants() -> list[Record]:
+    import shutil
+
     from pqcycles import catalog
+    from pqcycles.sources.manifests import read_configurations
     from pqcycles.targets import find_target
 
     host = find_target("host")
-    return [
-        {
-            "family": family.name,
-            "variant": name,
-            "runs_here": f"no: {reason}" if (reason := host.obstacle(variant)) else "yes",
-            "summary": variant.summary,
-        }
+    found = [
+        (family.name, name, host.obstacle(variant), variant.summary)
         for family in catalog.modules().values()
         if family.manifest.schemes
         for name, variant in family.variants.items()
+    ]
+    for name, file in catalog.baselines().items():
+        for manifest in read_configurations(file).values():
+            family = catalog.select_schemes([str(manifest.scheme)])[0].family
+            needs = family.variants.get(
+                manifest.like or "", catalog.VariantManifest(arch=manifest.arch)
+            )
+            reason = host.obstacle(needs) or (None if shutil.which("cargo") else "it needs cargo")
+            found.append((family.name, name, reason, f"Baseline: {manifest.summary}"))
+    return [
+        {
+            "family": family,
+            "variant": name,
+            "runs_here": f"no: {why}" if why else "yes",
+            "summary": summary,
+        }
+        for family, name, why, summary in dict.fromkeys(found)
     ]
 
 

@@ -56,7 +56,7 @@ variants = option(
     "--variant",
     multiple=True,
     metavar="V",
-    help="Variants, such as ref,avx2. Default: all that can run.",
+    help="Variants such as ref,avx2, or any code that compare takes. Default: all of ours.",
 )
 layout = option(
     "--layout",
@@ -137,7 +137,7 @@ measuring = bundled(
         "--seconds",
         type=Amount(0, MAX_SECONDS, min_open=True),
         metavar="N",
-        help="Measuring time per row. Default: the suite's, or 1.",
+        help="Measuring time per row. Default: the suite's, or 1; 0.6 for compare.",
     ),
     option(
         "--wait",

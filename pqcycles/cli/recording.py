@@ -10,6 +10,8 @@ from pqcycles import __version__, catalog
 from pqcycles.cli.options import Building, Measuring
 from pqcycles.lab import Lab
 from pqcycles.measure import counters
+from pqcycles.measure.bench import Plan
+from pqcycles.measure.campaign import Driver
 from pqcycles.names import look_up
 from pqcycles.paths import without_paths
 from pqcycles.progress import printable, say
@@ -17,6 +19,12 @@ from pqcycles.results.schema import FORMAT, VERSION, Run, Settings
 from pqcycles.results.store import Saver
 
 GENERATOR = "SplitMix64, written to a tape before timing; a draw costs one memcpy"
+
+
+def selection_words(ops: dict[catalog.Scheme, list[str]]) -> tuple[list[str], list[str]]:
+    """The schemes' names, and the option that selects their ops."""
+    names = dict.fromkeys(op for own in ops.values() for op in own)
+    return [scheme.name for scheme, own in ops.items() if own], ["--op", ",".join(names)]
 
 
 def repeat_command(words: list[str], settings: Settings, building: Building) -> str:
@@ -50,8 +58,15 @@ class Recording:
         self.run: Run | None = None
 
     def begin(
-        self, lab: Lab, words: list[str], suite: str | None, layout: str, seconds: float
-    ) -> tuple[Run, counters.Counter]:
+        self,
+        lab: Lab,
+        words: list[str],
+        suite: str | None,
+        layout: str,
+        seconds: float,
+        patience: int,
+    ) -> Plan:
+        """`seconds` is the default budget, and the default wait is `patience` times the budget."""
         measuring = self._measuring
         counter = counters.choose_counter(lab, self._counter or None, self._unit)
         settings = Settings(
@@ -78,7 +93,8 @@ class Recording:
             builds=[],
             rows=[],
         )
-        return self.run, counter
+        wait = min(patience * settings.seconds, 10) if measuring.wait is None else measuring.wait
+        return Plan(lab, counter, self.run, wait, self.saver.save, Driver())
 
     @contextmanager
     def showing(self, show: Callable[[Run], None]) -> Iterator[None]:

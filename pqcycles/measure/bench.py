@@ -1,4 +1,4 @@
-"""A benchmark run: build, check, measure, and save after each op."""
+"""A benchmark run: check, measure, and save after each op."""
 
 import zlib
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from pqcycles import oracles
 from pqcycles.catalog import Scheme
@@ -13,13 +14,14 @@ from pqcycles.checks.runner import Checker
 from pqcycles.errors import CodeError
 from pqcycles.files import locked
 from pqcycles.lab import Build, Lab
-from pqcycles.measure import campaign, noise, pools
+from pqcycles.measure import noise, pools
+from pqcycles.measure.campaign import Campaign, Driver
 from pqcycles.measure.counters import Counter
 from pqcycles.measure.sampling import Job
 from pqcycles.measure.summary import Summary, rounded
 from pqcycles.paths import cache_dir, without_paths
 from pqcycles.progress import say
-from pqcycles.results.schema import BuildRecord, Row, Run, Speedup
+from pqcycles.results.schema import BuildRecord, Row, Run, Speedup, Status
 from pqcycles.selection import Entry
 
 
@@ -28,69 +30,56 @@ def describe(build: Build, checks_passed: int) -> BuildRecord:
     return BuildRecord(
         scheme=recipe.scheme.name,
         variant=recipe.variant,
-        scheme_version=recipe.scheme.family.manifest.version,
+        scheme_version="" if recipe.own_format else recipe.scheme.family.manifest.version,
         level=recipe.scheme.manifest.level,
         compiler=without_paths(recipe.toolchain.version),
         flags=[without_paths(flag) for flag in recipe.flags],
         source_hash=build.source_hash,
         checks_passed=checks_passed,
+        notes=[without_paths(note) for note in recipe.notes],
     )
 
 
-def failed_row(build: Build, op: str, cause: str) -> Row:
-    scheme = build.recipe.scheme
-    timed = scheme.ops[op].timed
-    return Row(scheme.name, build.recipe.variant, op, "failed", timed, without_paths(cause))
+def row_without_figures(entry: Entry, variant: str, op: str, status: Status, reason: str) -> Row:
+    choice = entry.choice
+    return Row(choice.scheme.name, variant, op, status, choice.ops[op].timed, without_paths(reason))
 
 
 @dataclass(frozen=True)
-class Measured:
-    job: Job
-    summary: Summary
-
-    def row(self, side: int) -> Row:
-        job = self.job
-        recipe, pool = job.builds[side].recipe, job.pools[side]
-        inputs = 1 if job.fixed_input else len(pool.items) or None
-        row = Row(
-            recipe.scheme.name,
-            recipe.variant,
-            job.op,
-            "ok",
-            recipe.scheme.ops[job.op].timed,
-            figures=self.summary.figures(side, inputs),
-        )
-        if side > 0 and job.op != "empty" and (ratio := self.summary.ratio(side)):
-            bounds = (rounded(1 / x) for x in (ratio.value, ratio.high, ratio.low))
-            row.speedup = Speedup(job.builds[0].recipe.variant, *bounds)
-        return row
+class Plan:
+    lab: Lab
+    counter: Counter
+    run: Run
+    wait: float  # seconds per row
+    save: Callable[[Run], None]
+    driver: Driver
 
 
 class Bench:
-    def __init__(
-        self, lab: Lab, counter: Counter, run: Run, wait: float, save: Callable[[Run], None]
-    ) -> None:
-        self._lab, self._counter, self._run, self._wait, self._save = lab, counter, run, wait, save
-        self._gate = noise.device_gate(lab, counter)
-        self._checker = Checker(lab, trust_cache=True)
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self._gate = noise.device_gate(plan.lab, plan.counter)
+        self._checker = Checker(plan.lab, trust_cache=True)
         self._steps_done = 0
         self._steps = 1
 
     def _tick(self, activity: str, part: float) -> None:
-        self._lab.progress.update(activity, (self._steps_done + part) / self._steps)
+        self.plan.lab.progress.update(activity, (self._steps_done + part) / self._steps)
 
-    def _measure(self, builds: list[Build], reference: Build, op: str) -> Measured:
-        lab, settings, scheme = self._lab, self._run.settings, reference.recipe.scheme
-        chance = np.random.default_rng([settings.seed, zlib.crc32(f"{scheme.name} {op}".encode())])
-        tick = partial(self._tick, f"Measuring {scheme.name} {op}")
-        tick(0)
-        if scheme.ops[op].kind == "kernel":
-            inputs = pools.kernel_pools(lab, builds, reference, oracles.kernels(scheme)[op], chance)
+    def rows_among(self, sides: int) -> int:
+        """How many rows' budgets this many sides get."""
+        return sides
+
+    def _job(self, entry: Entry, builds: list[Build], op: str, chance: Generator) -> Job:
+        lab, settings, recipe = self.plan.lab, self.plan.run.settings, builds[0].recipe
+        if recipe.ops[op].kind == "kernel":
+            kernel = oracles.kernels(recipe)[op]
+            inputs = pools.kernel_pools(lab, builds, entry.reference, kernel, chance)
         else:
             inputs = pools.whole_op_pools(lab, builds, op, settings.message_bytes, chance)
-        job = Job(
+        return Job(
             lab,
-            self._counter,
+            self.plan.counter,
             builds,
             op,
             inputs,
@@ -98,71 +87,131 @@ class Bench:
             settings.fixed_input,
             settings.seed,
         )
-        budget = settings.seconds * len(builds), self._wait * len(builds)
-        samples = campaign.collect(job, *budget, self._gate, chance, tick)
-        return Measured(
-            job, Summary(samples, scheme.ops[op], self._counter, settings.unit, self._gate)
+
+    def _measure(self, entry: Entry, builds: list[Build], op: str) -> Campaign:
+        plan, name = self.plan, f"{entry.choice.scheme.name} {op}"
+        chance = np.random.default_rng([plan.run.settings.seed, zlib.crc32(name.encode())])
+        tick = partial(self._tick, f"Measuring {name}")
+        tick(0)
+        campaign = Campaign(
+            self._job(entry, builds, op, chance), plan.driver, self._gate, chance, tick
         )
+        rows = self.rows_among(len(builds))
+        campaign.collect(plan.run.settings.seconds * rows, plan.wait * rows)
+        return campaign
 
-    def _find_culprit(
-        self, builds: list[Build], reference: Build, op: str
-    ) -> tuple[int, str] | None:
-        """For a process that died without saying in whose code: each side gets a run alone."""
-        for side, build in enumerate(builds):
+    def summarise(self, campaign: Campaign) -> Summary:
+        job = campaign.job
+        op = job.builds[0].recipe.ops[job.op]
+        return Summary(campaign.samples, op, job.counter, self.plan.run.settings.unit, self._gate)
+
+    def conclude(self, campaign: Campaign) -> list[Row]:
+        """A row for each side."""
+        job, summary = campaign.job, self.summarise(campaign)
+        rows = []
+        for side, (build, pool) in enumerate(zip(job.builds, job.pools, strict=True)):
+            recipe = build.recipe
+            row = Row(
+                recipe.scheme.name,
+                recipe.variant,
+                job.op,
+                "ok",
+                recipe.ops[job.op].timed,
+                figures=summary.figures(side, 1 if job.fixed_input else len(pool.items) or None),
+                notes=pool.notes,
+            )
+            if side > 0 and job.op != "empty" and (ratio := summary.ratio(side)):
+                bounds = (rounded(1 / x) for x in (ratio.value, ratio.high, ratio.low))
+                row.speedup = Speedup(job.builds[0].recipe.variant, *bounds)
+            rows.append(row)
+        return rows
+
+    def _culprits(
+        self, entry: Entry, builds: list[Build], op: str, error: CodeError
+    ) -> dict[Build, str]:
+        """If the process died without saying in whose code, each side gets a run alone."""
+        if error.side is not None:
+            return {builds[error.side]: str(error)}
+        for build in builds if len(builds) > 1 else ():
             try:
-                self._measure([build], reference, op)
-            except CodeError as error:
-                return side, str(error)
-        return None
+                self._measure(entry, [build], op)
+            except CodeError as own:
+                return {build: str(own)}
+        return dict.fromkeys(builds, str(error))
 
-    def _rows(self, builds: list[Build], reference: Build, op: str) -> dict[Build, Row]:
+    def contenders(self, entry: Entry, left: list[Build]) -> list[Build]:
+        """Of the sides that have not failed, those that are worth measuring."""
+        return left
+
+    def _measured_rows(self, entry: Entry, builds: list[Build], op: str) -> dict[Build, Row]:
         """A side that fails loses its row, and the others start again without it."""
         rows: dict[Build, Row] = {}
-        while left := [build for build in builds if build not in rows]:
-            try:
-                measured = self._measure(left, reference, op)
-                rows |= {build: measured.row(side) for side, build in enumerate(left)}
-            except CodeError as error:
-                culprit = None if error.side is None else (error.side, str(error))
-                if culprit is None and len(left) > 1:
-                    culprit = self._find_culprit(left, reference, op)
-                guilty, cause = ([left[culprit[0]]], culprit[1]) if culprit else (left, str(error))
-                rows |= {build: failed_row(build, op, cause) for build in guilty}
+        lock = cache_dir() / f"measuring-{self.plan.lab.target.name}.lock"
+        with locked(lock, lambda: say("Waiting for another run, so as not to disturb it")):
+            while left := self.contenders(entry, [b for b in builds if b not in rows]):
+                try:
+                    rows |= dict(
+                        zip(left, self.conclude(self._measure(entry, left, op)), strict=True)
+                    )
+                except CodeError as error:
+                    for build, cause in self._culprits(entry, left, op, error).items():
+                        rows[build] = row_without_figures(
+                            entry, build.recipe.variant, op, "failed", cause
+                        )
         return rows
+
+    def _offers(self, build: Build, op: str) -> bool:
+        if not build.recipe.foreign:
+            return op in build.recipe.ops
+        with self.plan.lab.running(build) as impl:
+            return op in impl.ops and op in build.recipe.ops
+
+    def measure_op(self, entry: Entry, op: str, causes: dict[Build, str]) -> dict[Build, Row]:
+        """`causes` has the sides that have already failed."""
+        rows = {
+            b: row_without_figures(entry, b.recipe.variant, op, "failed", why)
+            for b, why in causes.items()
+        }
+        for build in entry.builds:
+            if build not in rows and not self._offers(build, op):
+                rows[build] = row_without_figures(
+                    entry, build.recipe.variant, op, "skipped", "it does not offer this op"
+                )
+        return rows | self._measured_rows(entry, [b for b in entry.builds if b not in rows], op)
+
+    def _check(self, entry: Entry) -> dict[Build, str]:
+        causes = {}
+        for build in entry.builds:
+            tally = self._checker.check(build, entry.reference, self._steps_done / self._steps)
+            self.plan.run.builds.append(describe(build, tally.passed))
+            if tally.cause is not None:
+                causes[build] = tally.cause
+                if without_paths(tally.cause) != tally.cause:  # the saved cause has no paths
+                    say(f"Failed: {build.recipe}: {tally.cause}")
+        return causes
 
     def _add(self, rows: list[Row]) -> None:
         """A quieter moment can show that earlier rows were not as quiet as they seemed."""
-        self._run.rows += rows
-        for figures in (row.figures for row in self._run.rows if row.figures):
+        run = self.plan.run
+        run.rows += rows
+        for figures in (row.figures for row in run.rows if row.figures):
             figures.quiet &= bool(self._gate.is_quiet(figures.probe))
-        self._save(self._run)
-
-    def _scheme(self, entry: Entry, ops: list[str]) -> None:
-        scheme = entry.scheme
-        share = self._steps_done / self._steps
-        tallies = {
-            build: self._checker.check(build, entry.reference, share) for build in entry.builds
-        }
-        self._run.builds += [describe(build, tally.passed) for build, tally in tallies.items()]
-        passed = [build for build, tally in tallies.items() if not tally.failures]
-        for op in ops:
-            lock = cache_dir() / f"measuring-{self._lab.target.name}.lock"
-            with locked(lock, lambda: say("Waiting for another run, so as not to disturb it")):
-                measured = self._rows(passed, entry.reference, op)
-            rows = [
-                measured.get(build) or failed_row(build, op, str(tally.cause))
-                for build, tally in tallies.items()
-            ]
-            rows += [
-                Row(scheme.name, variant, op, "skipped", scheme.ops[op].timed, reason)
-                for variant, reason in entry.skipped.items()
-            ]
-            self._steps_done += 1
-            self._add(rows)
+        self.plan.save(run)
 
     def run(self, entries: list[Entry], ops: dict[Scheme, list[str]]) -> None:
         self._steps = sum(map(len, ops.values()))
         for entry in entries:
-            self._scheme(entry, ops[entry.scheme])
-        self._run.complete = True
-        self._save(self._run)
+            causes = self._check(entry)
+            for op in ops[entry.choice.scheme]:
+                rows = self.measure_op(entry, op, causes)
+                skipped = entry.choice.skipped.items()
+                self._steps_done += 1
+                self._add(
+                    [rows[build] for build in entry.builds if build in rows]
+                    + [
+                        row_without_figures(entry, label, op, "skipped", why)
+                        for label, why in skipped
+                    ]
+                )
+        self.plan.run.complete = True
+        self.plan.save(self.plan.run)

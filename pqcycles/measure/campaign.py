@@ -18,6 +18,20 @@ ENOUGH_QUIET_ROUNDS = 3
 # Two probes say little about a longer time between them.
 LONGEST_GATED_ROUND_SECONDS = 0.03
 
+Tick = Callable[[float], None]
+
+
+class Driver:
+    """What takes the samples in one process. This one is our own sampler."""
+
+    most_processes = PROCESSES
+    retries = True
+
+    def sample(
+        self, job: Job, shape: Shape, layout: int, seconds: float, chance: Generator, tick: Tick
+    ) -> Records:
+        return sample_process(job, shape, layout, seconds, chance, tick)
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -29,47 +43,53 @@ class Samples:
         return self.shape.round_seconds < LONGEST_GATED_ROUND_SECONDS
 
 
-def quiet_rounds(records: Records, job: Job, gate: noise.Gate) -> int:
-    """For the side that has the fewest."""
-    quiet = gate.is_quiet(noise.levels(records, job.counter))
-    return min(int(noise.quiet_pairs(quiet, side).sum()) for side in range(len(job.builds)))
+class Campaign:
+    def __init__(
+        self, job: Job, driver: Driver, gate: noise.Gate, chance: Generator, tick: Tick
+    ) -> None:
+        self.job = job
+        self.samples = Samples(find_shape(job, chance), [])
+        self._driver, self._gate, self._chance, self._tick = driver, gate, chance, tick
 
+    def _quiet_rounds(self, records: Records) -> int:
+        """For the side that has the fewest."""
+        quiet = self._gate.is_quiet(noise.levels(records, self.job.counter))
+        return min(
+            int(noise.quiet_pairs(quiet, side).sum()) for side in range(len(self.job.builds))
+        )
 
-def collect(
-    job: Job,
-    seconds: float,
-    wait: float,
-    gate: noise.Gate,
-    chance: Generator,
-    tick: Callable[[float], None],
-) -> Samples:
-    """Samples for `seconds`, and for up to `wait` more until half of the layouts had quiet."""
-    samples = Samples(find_shape(job, chance), [])
-    layouts = samples.by_layout
+    def _visit(self, layout: int, seconds: float, start: float, end: float) -> Records:
+        def tick(part: float) -> None:
+            self._tick(start + part * (end - start))
 
-    def visit(layout: int, length: float, report: Callable[[float], None]) -> Records:
-        records = sample_process(job, samples.shape, layout, length, chance, report)
-        gate.learn(noise.levels(records, job.counter))
-        if quiet_rounds(records, job, gate) < len(records) / 4:
-            job.lab.target.change_core()
+        records = self._driver.sample(
+            self.job, self.samples.shape, layout, seconds, self._chance, tick
+        )
+        self._gate.learn(noise.levels(records, self.job.counter))
+        if self._quiet_rounds(records) < len(records) / 4:
+            self.job.lab.target.change_core()
         return records
 
-    affordable = int(seconds / max(samples.shape.round_seconds, SHORTEST_PROCESS_SECONDS))
-    count = max(FEWEST_PROCESSES, min(PROCESSES, affordable))
-    for layout in range(count):
-        layouts.append(
-            visit(layout, seconds / count, lambda part: tick((len(layouts) + part) / count))
-        )
-    gate.learn(noise.levels(np.concatenate(layouts), job.counter))
+    def _wait_for_quiet(self, seconds: float) -> None:
+        """Until half of the layouts had some."""
+        layouts, deadline = self.samples.by_layout, time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            counts = list(map(self._quiet_rounds, layouts))
+            lacking = [i for i, rounds in enumerate(counts) if rounds < ENOUGH_QUIET_ROUNDS]
+            if len(lacking) <= len(layouts) // 2:
+                return
+            layout = int(self._chance.choice(lacking))
+            records = self._visit(layout, RETRY_SECONDS, 1, 1)
+            if self._quiet_rounds(records) > counts[layout]:
+                layouts[layout] = records
 
-    deadline = time.monotonic() + (wait if samples.can_be_gated else 0)
-    while time.monotonic() < deadline:
-        counts = [quiet_rounds(records, job, gate) for records in layouts]
-        lacking = [i for i, rounds in enumerate(counts) if rounds < ENOUGH_QUIET_ROUNDS]
-        if len(lacking) <= count // 2:
-            break
-        layout = int(chance.choice(lacking))
-        records = visit(layout, RETRY_SECONDS, lambda _: tick(1))
-        if quiet_rounds(records, job, gate) > counts[layout]:
-            layouts[layout] = records
-    return samples
+    def collect(self, seconds: float, wait: float) -> None:
+        """Adds new layouts, so it can be called again to narrow an interval."""
+        layouts, shape = self.samples.by_layout, self.samples.shape
+        affordable = int(seconds / max(shape.round_seconds, SHORTEST_PROCESS_SECONDS))
+        count = max(FEWEST_PROCESSES, min(self._driver.most_processes, affordable))
+        for i in range(count):
+            layouts.append(self._visit(len(layouts), seconds / count, i / count, (i + 1) / count))
+        self._gate.learn(noise.levels(np.concatenate(layouts), self.job.counter))
+        if self.samples.can_be_gated and self._driver.retries:
+            self._wait_for_quiet(wait)

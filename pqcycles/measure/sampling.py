@@ -11,7 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from pqcycles.errors import CodeError
-from pqcycles.harness import Harness
+from pqcycles.harness import Field, Harness
 from pqcycles.lab import Build, Lab
 from pqcycles.measure.counters import Counter
 from pqcycles.measure.pools import Pool, blaming
@@ -80,16 +80,17 @@ class Session:
         self.work_bytes = max(impl.kernels.get(job.op, BATCH_BYTES) for impl in loaded.values())
         job.counter.open(self._harness)
 
-    def sample(self, rounds: int, first_index: int) -> Records:
-        shape = self._shape
-        indices = (0, 0) if self._job.fixed_input else (first_index, 1)
+    def request(self, *fields: Field, extra_seconds: float = 0) -> list[bytes]:
         try:
-            (reply,) = self._harness.request(
-                "sample", rounds, shape.samples, shape.warm_ups, *indices
-            )
+            return self._harness.request(*fields, extra_seconds=extra_seconds)
         except CodeError as error:
             side = None if error.side is None else self._order[error.side]
             raise CodeError(f"{self._job.op} {error}", side) from None
+
+    def sample(self, rounds: int, first_index: int) -> Records:
+        shape = self._shape
+        indices = (0, 0) if self._job.fixed_input else (first_index, 1)
+        (reply,) = self.request("sample", rounds, shape.samples, shape.warm_ups, *indices)
         return np.frombuffer(reply, "<i8").reshape(rounds, len(self._order), -1)
 
 

@@ -4,10 +4,12 @@ import importlib
 import importlib.util
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
+from pqcycles.build.recipes import Recipe
 from pqcycles.catalog import Module, Scheme
 from pqcycles.checks.tally import Tally
 from pqcycles.checks.vectors import Document
@@ -55,6 +57,7 @@ class Kernel:
     expected: Callable[[bytes], bytes] | None
     difference: Difference | None  # None where variants may differ, as samplers do
     extremes: Callable[[], dict[str, bytes]] = dict
+    input_type: str = "u1"
     pool: int = 64  # inputs to rotate through; more for code that branches on them
 
 
@@ -71,8 +74,22 @@ class Oracle:
     def kernels(self, scheme: Scheme) -> list[Kernel]:
         return []
 
-    def check(self, scheme: Scheme, impl: Implementation, chance: Generator, tally: Tally) -> None:
+    def check(self, recipe: Recipe, impl: Implementation, chance: Generator, tally: Tally) -> None:
         """A family's own checks, after those that all schemes share."""
+
+    def other_version(self, scheme: Scheme, impl: Implementation, chance: Generator) -> str | None:
+        """How outside code follows another version of the scheme, if it is seen to."""
+        return None
+
+    def detach(self, scheme: Scheme, impl: Implementation, message: bytes, native: bytes) -> bytes:
+        """Our form of a signature that outside code made."""
+        return native[: len(native) - len(message)] if impl.holds_message else native
+
+    def attach(
+        self, scheme: Scheme, impl: Implementation, message: bytes, signature: bytes
+    ) -> bytes | None:
+        """The other way. None if the code's format cannot hold it."""
+        return signature + message if impl.holds_message else signature
 
     def cases(self, document: Document) -> list[Case]:
         """Nothing if the file is not this family's."""
@@ -87,10 +104,14 @@ def of_module(module: Module) -> Oracle:
     return found
 
 
-def kernels(scheme: Scheme) -> dict[str, Kernel]:
+def kernels(recipe: Recipe) -> dict[str, Kernel]:
+    """A user's extra kernel gets random bytes, and has no answer but its own first one."""
+    scheme = recipe.scheme
     used = scheme.family.with_dependencies()
     found = {kernel.op: kernel for module in used for kernel in of_module(module).kernels(scheme)}
-    for name, op in scheme.ops.items():
+    for name, op in recipe.ops.items():
         if op.kind == "kernel" and name not in found:
-            raise InputError(f"{scheme.name}: no oracle can check the kernel '{name}'")
+            if op.input_bytes is None:
+                raise InputError(f"{scheme.name}: no oracle can check the kernel '{name}'")
+            found[name] = Kernel(name, partial(Generator.bytes, length=op.input_bytes), None, None)
     return found

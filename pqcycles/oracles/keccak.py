@@ -38,7 +38,12 @@ class Keccak(Oracle):
         extremes = {"all zeros": bytes(200), "all ones": b"\xff" * 200}
         return [
             Kernel(
-                "keccak", lambda chance: chance.bytes(200), permute, equal_as("<u8"), extremes.copy
+                "keccak",
+                lambda chance: chance.bytes(200),
+                permute,
+                equal_as("<u8"),
+                extremes.copy,
+                "<u8",
             )
         ]
 

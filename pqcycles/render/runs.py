@@ -46,6 +46,7 @@ def record(run: Run, row: Row) -> Record:
         "speedup_ci_high": speedup.ci_high if speedup else None,
         "status": row.status,
         "reason": row.reason,
+        "notes": " ".join([*(build.notes if build else []), *row.notes]) or None,
         "device": run.device.name,
         "cpu": run.device.cpu,
         "counter": run.settings.counter,
@@ -78,13 +79,21 @@ def problems(run: Run) -> list[str]:
     ]
 
 
+def remarks(run: Run) -> list[str]:
+    """How each side differs from the usual, said once."""
+    notes = [f"{build.variant}: {note}" for build in run.builds for note in build.notes]
+    notes += [f"{row.variant}: {note}" for row in run.rows for note in row.notes]
+    return [
+        *dict.fromkeys(notes),
+        *["This run was stopped before it finished."] * (not run.complete),
+    ]
+
+
 def caveats(run: Run) -> list[str]:
     notes = []
     if any(row.figures and not row.figures.quiet for row in run.rows):
         notes.append(f"{NOISY} Other work shared the core, so this figure is too high. Try --wait.")
-    if not run.complete:
-        notes.append("This run was stopped before it finished.")
-    return notes + problems(run)
+    return notes + problems(run) + remarks(run)
 
 
 def provenance(run: Run) -> list[str]:
@@ -94,17 +103,18 @@ def provenance(run: Run) -> list[str]:
     inputs = "one fixed input" if settings.fixed_input else "varied inputs"
     notes = [
         f"{machine}. {settings.message_bytes}-byte messages, {inputs}.",
-        f"Counter: {settings.counter}{how}.",
+        f"Counter: {settings.counter}{how}."
+        + " Sampled by Google Benchmark." * (settings.driver == "gbench"),
     ]
     setups = {(b.variant, b.compiler, tuple(b.flags)): None for b in run.builds}
     if not setups:
-        return notes
-    _, compiler, first = next(iter(setups))
-    notes.append(f"{compiler}: {' '.join(first)}")
+        return list(dict.fromkeys(notes))
+    name, compiler, first = next(iter(setups))
+    notes.append(f"{name} uses {compiler}: {' '.join(first)}")
     for variant, own_compiler, flags in setups:
         added = [flag for flag in flags if flag not in first]
         if own_compiler != compiler or not set(first) <= set(flags):
             notes.append(f"{variant} uses {own_compiler}: {' '.join(flags)}")
         elif added:
             notes.append(f"{variant} adds {' '.join(added)}")
-    return notes
+    return list(dict.fromkeys(notes))

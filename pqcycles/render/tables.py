@@ -1,6 +1,6 @@
 """A run's table: a line for each row, or the ranking that papers print."""
 
-from pqcycles.render import runs
+from pqcycles.render import comparisons, runs
 from pqcycles.render.formats import Column, Table
 from pqcycles.render.runs import NOISY, UNIT_WORDS, spell, spell_speedup
 from pqcycles.results.schema import Row, Run
@@ -103,4 +103,6 @@ def ranking(run: Run) -> Table:
 
 
 def table_of(run: Run, layout: str | None = None) -> Table:
+    if layout is None and run.comparisons:
+        return comparisons.table(run)
     return ranking(run) if (layout or run.settings.layout) == "ranking" else by_rows(run)

@@ -14,6 +14,9 @@ FORMAT = "pqcycles-result"
 VERSION = 1
 
 Unit = Literal["cycles", "est_cycles", "ticks", "instructions", "hw_cycles", "ns"]
+Status = Literal["ok", "failed", "skipped"]
+Verdict = Literal["faster", "slower", "same", "inconclusive"]
+GateOutcome = Literal["pass", "fail", "undecided"]
 Figure = Annotated[float, Meta(ge=-1e18, le=1e18)]
 Positive = Annotated[float, Meta(ge=1e-18, le=1e18)]
 
@@ -40,6 +43,8 @@ class Settings(Struct):
     seed: int
     fixed_input: bool
     generator: str
+    driver: str = "own"
+    fail_if_slower: float | None = None
 
 
 class BuildRecord(Struct):
@@ -51,6 +56,7 @@ class BuildRecord(Struct):
     flags: list[str]
     source_hash: str
     checks_passed: int
+    notes: list[str] = []
 
 
 class Figures(Struct):
@@ -89,15 +95,40 @@ class Row(Struct, omit_defaults=True):
     scheme: str
     variant: str
     op: str
-    status: Literal["ok", "failed", "skipped"]
+    status: Status
     timed: str
     reason: str | None = None
     figures: Figures | None = None
     speedup: Speedup | None = None
+    notes: list[str] = []
 
     def __post_init__(self) -> None:
         if (self.status == "ok") != (self.figures is not None):
             raise ValueError("a row must have figures exactly when its status is ok")
+
+
+class Comparison(Struct):
+    """The ratio is the candidate's cost over the baseline's."""
+
+    scheme: str
+    op: str
+    baseline: str
+    candidate: str
+    status: Status
+    reason: str | None = None
+    ratio: Positive | None = None
+    ci_low: Positive | None = None
+    ci_high: Positive | None = None
+    verdict: Verdict | None = None
+    gate: GateOutcome | None = None
+    baseline_cost: Figure | None = None
+    candidate_cost: Figure | None = None
+    quiet: bool | None = None
+    interleaved: bool = True
+
+    def __post_init__(self) -> None:
+        if len({x is None for x in (self.ratio, self.ci_low, self.ci_high)}) > 1:
+            raise ValueError("a ratio and its interval go together")
 
 
 class Run(Struct):
@@ -111,6 +142,7 @@ class Run(Struct):
     settings: Settings
     builds: list[BuildRecord]
     rows: list[Row]
+    comparisons: list[Comparison] = []
 
 
 def json_schema() -> str:

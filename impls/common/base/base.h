@@ -10,7 +10,9 @@
 
 /* Marks a kernel's definition. Being weak, it is never inlined into a caller, and a plain
  * definition of the same name takes its place at link time. */
+#ifndef PQC_KERNEL
 #define PQC_KERNEL __attribute__((weak))
+#endif
 
 #define PQC_INLINE static inline __attribute__((always_inline))
 #define PQC_ALIGNED _Alignas(64)

@@ -3,7 +3,7 @@
 #ifndef PQC_KECCAK_ROUNDS_H
 #define PQC_KECCAK_ROUNDS_H
 
-#include "keccak.h"
+#include "base.h"
 #include "keccak_constants.h"
 
 PQC_INLINE keccak_lane keccak_rotate(keccak_lane x, unsigned bits) {
@@ -40,8 +40,8 @@ PQC_INLINE void keccak_round(keccak_lane *restrict out, const keccak_lane *restr
     out[0] ^= round_constant;
 }
 
-PQC_INLINE void keccak_rounds(keccak_lane state[KECCAK_LANES]) {
-    keccak_lane other[KECCAK_LANES];
+PQC_INLINE void keccak_rounds(keccak_lane state[25]) {
+    keccak_lane other[25];
     for (int round = 0; round < 24; round += 2) {
         keccak_round(other, state, KECCAK_ROUND_CONSTANTS[round]);
         keccak_round(state, other, KECCAK_ROUND_CONSTANTS[round + 1]);

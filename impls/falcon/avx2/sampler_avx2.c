@@ -40,6 +40,10 @@ PQC_KERNEL void falcon_sampler_init(falcon_sampler *sampler,
     sampler->front = sampler->back = 0;
 }
 
+PQC_KERNEL void falcon_sampler_bytes(falcon_sampler *sampler, uint8_t *out, size_t len) {
+    shake256_squeeze(&sampler->later_bytes, out, len);
+}
+
 PQC_KERNEL int falcon_sampler_replay(falcon_sampler *sampler, const uint8_t *bytes, size_t len) {
     (void)sampler, (void)bytes, (void)len;
     return PQC_UNSUPPORTED;
@@ -104,7 +108,7 @@ static int accepts_exactly(falcon_sampler *sampler, size_t i, double r, double i
     int w = sampler->first_byte[i] - (int)(threshold >> 56);
     for (int shift = 48; shift >= 0 && w == 0; shift -= 8) {
         uint8_t byte = 0;
-        shake256_squeeze(&sampler->later_bytes, &byte, 1);
+        falcon_sampler_bytes(sampler, &byte, 1);
         w = byte - (uint8_t)(threshold >> shift);
     }
     return w < 0;

@@ -43,7 +43,7 @@ static void block(uint32_t x[WORDS], const uint32_t key[12], uint64_t counter) {
     }
 }
 
-void falcon_chacha_refill(falcon_sampler *sampler) {
+PQC_KERNEL void falcon_chacha_refill(falcon_sampler *sampler) {
     for (size_t b = 0; b < BLOCKS; b++) {
         uint32_t x[WORDS];
         block(x, sampler->key, sampler->counter++);

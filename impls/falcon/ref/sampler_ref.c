@@ -62,6 +62,12 @@ PQC_KERNEL void falcon_sampler_init(falcon_sampler *sampler,
     sampler->used = CHACHA_BUFFER_BYTES;
 }
 
+PQC_KERNEL void falcon_sampler_bytes(falcon_sampler *sampler, uint8_t *out, size_t len) {
+    for (size_t i = 0; i < len; i++) {
+        out[i] = next_byte(sampler);
+    }
+}
+
 PQC_KERNEL int falcon_sampler_replay(falcon_sampler *sampler, const uint8_t *bytes, size_t len) {
     if (len > CHACHA_BUFFER_BYTES) {
         return -1;

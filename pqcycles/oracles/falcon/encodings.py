@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -34,11 +35,13 @@ def bad_secret_keys(p: Parameters, sk: bytes) -> dict[str, bytes]:
     }
 
 
-def check_keys(p: Parameters, impl: Implementation, chance: Generator, tally: Tally) -> None:
+def check_keys(
+    p: Parameters, impl: Implementation, strict: bool, chance: Generator, tally: Tally
+) -> None:
     for _ in range(KEYS):
         pk, sk = impl.keygen(chance.bytes(TAPE_BYTES))
         tally.expect_none(model.key_problem(p, pk, sk), "keygen makes a wrong key")
-    for flaw, bad in bad_secret_keys(p, sk).items():
+    for flaw, bad in bad_secret_keys(p, sk).items() if strict else ():
         for op in impl.signers:
             refused = impl.try_sign(bad, MESSAGE, b"", op) is None
             tally.expect(refused, f"{op} accepts a secret key with {flaw}")
@@ -58,16 +61,29 @@ def craft(p: Parameters, s1: Poly, s2: Poly) -> tuple[Poly, bytes] | None:
     return None if h is None else (h, model.signature_from_bits(p, NONCE, model.compress(s2)))
 
 
+def with_excess(
+    p: Parameters, chance: Generator, start: list[int], excess: int = -1000, first: int = 0
+) -> tuple[Poly, bytes, Poly]:
+    """h, the signature and s2, for a squared norm of beta^2 + excess and these first values."""
+    while True:
+        s2 = np.append(start, chance.integers(-40, 41, p.n - len(start))).astype(np.int64)
+        s1 = with_norm(p.n, p.beta_squared + excess - int(s2 @ s2), first)
+        if crafted := craft(p, s1, s2):
+            return *crafted, s2
+
+
+def has_round_2_bound(p: Parameters, impl: Implementation, chance: Generator) -> bool:
+    def accepts(norm: int) -> bool:
+        h, signature, _ = with_excess(p, chance, [], norm - p.beta_squared)
+        return impl.verify(model.encode_public_key(p, h), MESSAGE, signature)
+
+    bound = 7085 * Q * p.n // 1024
+    return accepts(bound - 1) and not accepts(bound + 1)
+
+
 def edge_cases(p: Parameters, chance: Generator) -> Iterator[tuple[str, Poly, bytes, bool]]:
     """A description, a public key, a signature, and whether that is valid."""
-
-    def build(start: list[int], excess: int = -1000, first: int = 0) -> tuple[Poly, bytes, Poly]:
-        while True:
-            s2 = np.append(start, chance.integers(-40, 41, p.n - len(start))).astype(np.int64)
-            s1 = with_norm(p.n, p.beta_squared + excess - int(s2 @ s2), first)
-            if crafted := craft(p, s1, s2):
-                return *crafted, s2
-
+    build = partial(with_excess, p, chance)
     for first in (0, Q // 2, -(Q // 2)) if p.beta_squared > (Q // 2) ** 2 else (0,):
         yield f"the greatest norm and s1[0] = {first}", *build([], 0, first)[:2], True
         yield f"a norm too great by 1 and s1[0] = {first}", *build([], 1, first)[:2], False
@@ -87,8 +103,13 @@ def edge_cases(p: Parameters, chance: Generator) -> Iterator[tuple[str, Poly, by
     yield "2048 in s2", *build([2048])[:2], False
 
 
-def check_signatures(p: Parameters, impl: Implementation, chance: Generator, tally: Tally) -> None:
+def check_signatures(
+    p: Parameters, impl: Implementation, strict: bool, chance: Generator, tally: Tally
+) -> None:
+    """Outside code is held to the norm bound, but not to our choice of formats."""
     for what, h, signature, valid in edge_cases(p, chance):
+        if not strict and "norm" not in what:
+            continue
         accepted = impl.verify(model.encode_public_key(p, h), MESSAGE, signature)
         verb = "accepts" if accepted else "rejects"
         tally.expect(accepted == valid, f"verify {verb} a signature with {what}")

@@ -47,6 +47,7 @@ def modular(p: Parameters, op: str, operands: int, answer: Callable[..., Poly | 
         expected,
         equal_as("<i2"),
         lambda: {name: shorts(poly) * operands for name, poly in extreme_polys(p).items()},
+        "<i2",
     )
 
 
@@ -66,6 +67,7 @@ def transform(p: Parameters, op: str, answer: Callable[[Reals], Reals]) -> Kerne
     def extremes() -> dict[str, bytes]:
         inputs = {name: doubles(poly) for name, poly in extreme_polys(p).items()}
         ramp = np.arange(p.n) - p.n / 3
+        inputs |= {f"a ramp of degree {2**k}": doubles(ramp[: 2**k]) for k in range(5, p.logn)}
         return inputs | {f"a ramp times 2^{k}": doubles(ramp * 2.0**k) for k in (-200, 200)}
 
     return Kernel(
@@ -74,6 +76,7 @@ def transform(p: Parameters, op: str, answer: Callable[[Reals], Reals]) -> Kerne
         lambda data: doubles(answer(np.frombuffer(data, "<f8"))),
         close_doubles(),
         extremes,
+        "<f8",
     )
 
 
@@ -90,9 +93,13 @@ def ldl(p: Parameters) -> Kernel:
 
     def extremes() -> dict[str, bytes]:
         matrices = {"the identity": (0, 0, 1, 1), "nearly singular": (3e4, -4e4, 1, 2.5e9 + 1)}
-        return {name: doubles(np.repeat(entries, p.n // 2)) for name, entries in matrices.items()}
+        return {
+            f"{name}, of degree {2**k}": doubles(np.repeat(entries, 2**k // 2))
+            for name, entries in matrices.items()
+            for k in range(4, p.logn + 1)
+        }
 
-    return Kernel("ldl", random, expected, close_doubles(parts=2), extremes)
+    return Kernel("ldl", random, expected, close_doubles(parts=2), extremes, "<f8")
 
 
 def base_sampler_input(values: list[int]) -> bytes:

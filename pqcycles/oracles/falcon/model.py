@@ -210,6 +210,23 @@ def decode_signature(p: Parameters, signature: bytes) -> Poly | None:
     return np.array(s2) if max(map(abs, s2)) < 2048 else None
 
 
+def open_envelope(p: Parameters, sm: bytes) -> tuple[bytes, bytes]:
+    """The message and the detached signature: from section 3.11.6, or padded and in front."""
+    if sm[:1] == bytes([0x30 + p.logn]):
+        return sm[p.padded_bytes :], sm[: p.padded_bytes]
+    start = len(sm) - int.from_bytes(sm[:2])
+    if not 2 + NONCE_BYTES <= start < len(sm):
+        return b"", b""
+    nonce, message = sm[2 : 2 + NONCE_BYTES], sm[2 + NONCE_BYTES : start]
+    return message, bytes([sm[start] ^ 0x10]) + nonce + sm[start + 1 :]
+
+
+def seal_envelope(p: Parameters, message: bytes, signature: bytes) -> bytes:
+    """Section 3.11.6, which has no padding."""
+    nonce, body = signature[1 : 1 + NONCE_BYTES], signature[1 + NONCE_BYTES :].rstrip(b"\0")
+    return (1 + len(body)).to_bytes(2) + nonce + message + bytes([0x20 + p.logn]) + body
+
+
 def short_vector(p: Parameters, pk: bytes, message: bytes, signature: bytes) -> Poly | None:
     """Algorithm 16. Returns the rows s1 and s2 if the signature is valid."""
     h, s2 = decode_public_key(p, pk), decode_signature(p, signature)

@@ -47,17 +47,6 @@ def check_verifying(
     tally.expect(not impl.verify(pk, message + b"!", signature), "verify accepts another message")
 
 
-def open_envelope(p: Parameters, sm: bytes) -> tuple[bytes, bytes]:
-    """The message and the detached signature: from section 3.11.6, or padded and in front."""
-    if sm[:1] == bytes([0x30 + p.logn]):
-        return sm[p.padded_bytes :], sm[: p.padded_bytes]
-    start = len(sm) - int.from_bytes(sm[:2])
-    if not 2 + NONCE_BYTES <= start < len(sm):
-        return b"", b""
-    nonce, message = sm[2 : 2 + NONCE_BYTES], sm[2 + NONCE_BYTES : start]
-    return message, bytes([sm[start] ^ 0x10]) + nonce + sm[start + 1 :]
-
-
 def nist_case(p: Parameters, record: Record) -> Check:
     """`seed` is of no use: the specification does not fix how keys follow from it."""
     pk, sk = (record.hex(name) or None if name in record else None for name in ("pk", "sk"))
@@ -72,7 +61,7 @@ def nist_case(p: Parameters, record: Record) -> Check:
 
     def check(impl: Implementation, tally: Tally) -> None:
         if sm:
-            message, signature = open_envelope(p, sm)
+            message, signature = model.open_envelope(p, sm)
             if stated is not None:
                 tally.expect(message == stated, "'sm' does not hold 'msg'")
             key = pk or model.public_key_of(p, sk or b"") or b""
@@ -121,6 +110,8 @@ def sampler_case(
     values = [int.from_bytes(attempt[:9]) for attempt in attempts]
 
     def check(impl: Implementation, tally: Tally) -> None:
+        if "base-sampler" not in impl.kernels:
+            return
         output = impl.run("base-sampler", kernels.base_sampler_input(values))
         z0 = np.frombuffer(output, "<i4")[: len(values)].tolist()
         tally.expect(z0 == list(map(model.base_sample, values)), "base-sampler is wrong")
@@ -151,7 +142,10 @@ def trace_cases(p: Parameters, document: Document) -> list[tuple[str, Check]]:
     point = kernels.shorts(np.array(inputs.integers("hashed message"), float))
 
     def check_inputs(impl: Implementation, tally: Tally) -> None:
-        tally.expect(impl.run("hash-to-point", nonce + message) == point, "hash-to-point is wrong")
+        if "hash-to-point" in impl.kernels:
+            tally.expect(
+                impl.run("hash-to-point", nonce + message) == point, "hash-to-point is wrong"
+            )
         check_signing(p, impl, None, sk, message, tally)
 
     found: list[tuple[str, Check]] = [(inputs.where, check_inputs)]
@@ -199,5 +193,5 @@ def check_built_in(p: Parameters, impl: Implementation, tally: Tally) -> None:
         for op in ("sign", "sign-tree"):
             made = impl.sign(sk, message, TAPE, op)
             tally.expect(made == signature, f"{op} does not give the known signature")
-    for mu, sigma, octets, z in known["sampler"] if "base-sampler" in impl.kernels else ():
+    for mu, sigma, octets, z in known["sampler"]:
         sampler_case(p, "built in", mu, 1 / sigma, bytes.fromhex(octets), z)(impl, tally)

@@ -1,0 +1,1 @@
+"""Whether one piece of code is really faster than another."""

@@ -1,0 +1,123 @@
+"""Comparing figures from separate runs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pqcycles import stats
+from pqcycles.compare.verdicts import Gate, verdict
+from pqcycles.errors import InputError
+from pqcycles.measure.summary import rounded
+from pqcycles.results.schema import Comparison, Device, Figures, Row, Run, Settings
+
+# What may change between runs, as a share of the figure, beyond what a run can see of itself.
+# Timers also drift with the clock speed, and a busy core has added over a third.
+DOUBT = {"instructions": 0.0, "hw_cycles": 0.0, "cycles": 0.02, "est_cycles": 0.02}
+TIMER_DOUBT = 0.10
+BUSY_DOUBT = 0.50
+
+
+@dataclass(frozen=True)
+class Series:
+    """One side's rows."""
+
+    label: str
+    run: Run
+    rows: list[Row]
+
+
+def conditions(device: Device, settings: Settings) -> dict[str, object]:
+    return {
+        "device": device.name,
+        "CPU": device.cpu,
+        "target": settings.target,
+        "unit": settings.unit,
+        "message length": settings.message_bytes,
+        "--fixed-input": settings.fixed_input,
+    }
+
+
+def require_comparable(labels: tuple[str, str], a: Run, b: Run) -> None:
+    first, second = (conditions(run.device, run.settings) for run in (a, b))
+    for name in (name for name in first if first[name] != second[name]):
+        raise InputError(
+            f"{labels[0]} and {labels[1]} cannot be compared: the {name} differs "
+            f"({first[name]} and {second[name]})"
+        )
+
+
+def separate_ratio(a: Figures, b: Figures, unit: str, confidence: float) -> stats.Estimate | None:
+    if min(a.value, b.value) <= 0 or min(len(a.by_process), len(b.by_process)) < 2:
+        return None
+
+    def margin(figures: Figures) -> float:
+        each = np.array(figures.by_process)
+        own = stats.half_width(each, [1] * len(each), confidence)
+        return max(own, (figures.ci_high - figures.ci_low) / 2) / figures.value
+
+    doubt = DOUBT.get(unit, TIMER_DOUBT) if a.quiet and b.quiet else BUSY_DOUBT
+    factor = math.exp(min(math.hypot(margin(a), margin(b)), 10)) * (1 + doubt)
+    value = b.value / a.value
+    return stats.Estimate(value, value / factor, value * factor, np.array([]))
+
+
+def pair_rows(baseline: Series, candidate: Series) -> list[tuple[Row, Row]]:
+    """By variant, unless a side has only one for that scheme and op."""
+    pairs = []
+    for row in candidate.rows:
+        theirs, ours = (
+            [r for r in side.rows if (r.scheme, r.op) == (row.scheme, row.op)]
+            for side in (baseline, candidate)
+        )
+        named = [r for r in theirs if r.variant == row.variant]
+        if len(theirs) == 1 and (
+            len(ours) == 1 or theirs[0].variant not in [r.variant for r in ours]
+        ):
+            named = theirs
+        pairs += [(match, row) for match in named]
+    return pairs
+
+
+def compare_series(
+    baseline: Series, candidates: list[Series], percent: float | None
+) -> list[Comparison]:
+    pairs = []
+    for candidate in candidates:
+        require_comparable((baseline.label, candidate.label), baseline.run, candidate.run)
+        if not (found := pair_rows(baseline, candidate)):
+            raise InputError(
+                f"nothing to compare: {baseline.label} and {candidate.label} have no selected row "
+                "in common. FILE:VARIANT chooses a variant."
+            )
+        pairs += [(candidate, *pair) for pair in found]
+
+    def label(side: Series, row: Row) -> str:
+        return (
+            side.label
+            if len({r.variant for r in side.rows}) == 1
+            else f"{side.label}:{row.variant}"
+        )
+
+    unit, gate = baseline.run.settings.unit, None if percent is None else Gate(percent, len(pairs))
+    comparisons = []
+    for candidate, old, new in pairs:
+        made = Comparison(
+            new.scheme, new.op, label(baseline, old), label(candidate, new), "ok", interleaved=False
+        )
+        comparisons.append(made)
+        if old.figures is None or new.figures is None:
+            made.status, made.reason = "failed", new.reason or f"the baseline: {old.reason}"
+            continue
+        made.baseline_cost, made.candidate_cost = old.figures.value, new.figures.value
+        made.quiet = old.figures.quiet and new.figures.quiet
+        made.verdict = "inconclusive"
+        if ratio := separate_ratio(old.figures, new.figures, unit, stats.CONFIDENCE):
+            made.ratio, made.ci_low, made.ci_high = map(
+                rounded, (ratio.value, ratio.low, ratio.high)
+            )
+            made.verdict = verdict(ratio)
+        if gate is not None:
+            wide = separate_ratio(old.figures, new.figures, unit, gate.confidence)
+            made.gate = gate.outcome(wide) if wide else "undecided"
+    return comparisons

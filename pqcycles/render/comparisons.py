@@ -1,0 +1,113 @@
+"""Comparisons as a table in plain words, and as flat records."""
+
+from pqcycles.render import runs
+from pqcycles.render.formats import Column, Record, Table
+from pqcycles.render.runs import NOISY, UNIT_WORDS, spell
+from pqcycles.results.schema import Comparison, Run
+
+FIELDS = (
+    *("scheme", "op", "ratio", "ci_low", "ci_high", "verdict", "baseline", "candidate"),
+    *("baseline_cost", "candidate_cost", "quiet", "interleaved", "gate", "status", "reason"),
+)
+
+
+def notes_on(run: Run, c: Comparison) -> list[str]:
+    """What was not equal between the two sides."""
+    sides = {(c.scheme, c.baseline), (c.scheme, c.candidate)}
+    rows = [row for row in run.rows if row.op == c.op and (row.scheme, row.variant) in sides]
+    builds = [build for build in run.builds if (build.scheme, build.variant) in sides]
+    return [f"{b.variant}: {note}" for b in builds for note in b.notes] + [
+        f"{row.variant}: {note}" for row in rows for note in row.notes
+    ]
+
+
+def records(run: Run) -> list[Record]:
+    return [
+        {name: getattr(c, name) for name in FIELDS}
+        | {"unit": run.settings.unit, "notes": " ".join(notes_on(run, c)) or None}
+        for c in run.comparisons
+        if c.status != "skipped"
+    ]
+
+
+def in_words(c: Comparison) -> str:
+    if c.status != "ok" or c.ratio is None or c.ci_low is None or c.ci_high is None:
+        return c.verdict or c.status
+    if c.verdict == "same":
+        return "same, within 0.5%"
+    if c.verdict == "inconclusive":
+        return f"inconclusive: {c.ci_low - 1:+.1%} to {c.ci_high - 1:+.1%}"
+    if not 0.5 < c.ratio < 2:
+        return f"{c.verdict} by a factor of {max(c.ratio, 1 / c.ratio):.2f}"
+    change = abs(c.ratio - 1)
+    amount = f"{change:.2%}" if change < 0.01 else f"{change:.1%}"
+    return f"{c.verdict}: {amount} {'less' if c.ratio < 1 else 'more'} time"
+
+
+def line(c: Comparison) -> dict[str, str]:
+    mark = NOISY if c.quiet is False else ""
+    costs = ["" if x is None else mark + spell(x) for x in (c.baseline_cost, c.candidate_cost)]
+    return {
+        "scheme": c.scheme,
+        "op": c.op,
+        "against": c.baseline,
+        "candidate": c.candidate,
+        "baseline\ncost": costs[0],
+        "candidate\ncost": costs[1],
+        "ratio": "" if c.ratio is None else f"{c.ratio:.4f}",
+        "99% interval": "" if c.ratio is None else f"{c.ci_low:.4f} to {c.ci_high:.4f}",
+        "verdict": in_words(c),
+        "gate": c.gate or "",
+    }
+
+
+def gate_note(run: Run) -> list[str]:
+    if (percent := run.settings.fail_if_slower) is None:
+        return []
+    outcomes = [c.gate or c.status for c in run.comparisons if c.status != "skipped"]
+    causes = {
+        "fail": f"more than {percent:g}% slower",
+        "undecided": f"too near {percent:g}% to decide; try more --seconds",
+        "failed": "without a figure",
+    }
+    found = [f"{outcomes.count(key)} {text}" for key, text in causes.items() if key in outcomes]
+    if found or not outcomes or not run.complete:
+        return [
+            f"The gate fails. Of {len(outcomes)} rows: {', '.join(found) or 'it did not finish'}."
+        ]
+    return [f"The gate passes: no row is more than {percent:g}% slower."]
+
+
+def remarks(run: Run) -> list[str]:
+    """What a reader must know before trusting the ratios."""
+    notes = gate_note(run)
+    troubles: dict[tuple[str, str, str, str], list[str]] = {}
+    for c in (c for c in run.comparisons if c.reason):
+        heading = "Note" if c.status == "ok" else c.status.capitalize()
+        troubles.setdefault((heading, c.scheme, c.candidate, str(c.reason)), []).append(c.op)
+    notes += [
+        f"{what}: {scheme} {who} ({', '.join(ops)}): {why}"
+        for (what, scheme, who, why), ops in troubles.items()
+    ]
+    if any(not c.interleaved for c in run.comparisons):
+        notes.append("These are separate runs, so intervals include what may change between runs.")
+    if any(c.quiet is False for c in run.comparisons):
+        notes.append(
+            f"{NOISY} Other work shared the core: these are the costs and ratios of a busy one."
+        )
+    return notes + runs.remarks(run)
+
+
+def table(run: Run) -> Table:
+    lines = [line(c) for c in run.comparisons]
+    baselines = list(dict.fromkeys(c.baseline for c in run.comparisons))
+    hidden = {"against": len(baselines) < 2, "gate": run.settings.fail_if_slower is None}
+    names = [name for name in lines[0] if not hidden.get(name)]
+    numeric = ("baseline\ncost", "candidate\ncost", "ratio", "99% interval")
+    against = baselines[0] if len(baselines) == 1 else "the baseline"
+    return Table(
+        [Column(name, name in numeric) for name in names],
+        [[cells[name] for name in names] for cells in lines],
+        f"{run.device.name}: against {against}, in {UNIT_WORDS[run.settings.unit][0]}",
+        remarks(run) + runs.provenance(run),
+    )

@@ -1,0 +1,66 @@
+"""pqcycles.toml, which describes code in no known layout. docs/own-code.md lists its keys."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from pqcycles.files import read_toml, validated
+
+FILE_NAME = "pqcycles.toml"
+SOURCE_PATTERNS = ["**/*.c", "**/*.s", "**/*.S"]
+
+
+class ExtraOp(Struct, frozen=True, forbid_unknown_fields=True):
+    timed: str
+    kind: Literal["whole", "kernel"] = "kernel"
+    statistic: Literal["median", "mean"] = "median"
+    input_bytes: Annotated[int, Meta(ge=0, le=2**20)] = 0
+
+
+class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
+    summary: str = ""
+    scheme: str | None = None
+    own_format: bool = False
+    notes: list[str] = []
+    base: str | None = None
+    arch: list[str] = []
+    like: str | None = None
+    crate: str | None = None
+    root: str = "."
+    sources: list[str] | None = None
+    exclude: list[str] = []
+    include: list[str] = []
+    flags: list[str] = []
+    shims: list[str] = []
+    shim_flags: list[str] = []
+    tools: list[str] = []
+    build: str | None = None
+    libraries: list[str] = []
+    link: list[str] = []
+    ops: dict[str, ExtraOp] = {}
+
+
+def read_configurations(path: Path) -> dict[str, Manifest]:
+    """A file with no configurations has one, with an empty name."""
+    shared = read_toml(path, dict[str, Any])
+    named = validated(path, shared.pop("configurations", {}), dict[str, dict[str, Any]])
+    found = {}
+    for name, own in (named or {"": {}}).items():
+        flags = [*validated(path, shared, Manifest).flags, *validated(path, own, Manifest).flags]
+        found[name] = validated(path, shared | own | {"flags": flags}, Manifest)
+    return found
+
+
+def matching(root: Path, patterns: list[str]) -> list[Path]:
+    """Hidden files and folders are left out."""
+    found = {file for pattern in patterns if pattern for file in root.glob(pattern)}
+    visible = (f for f in found if not any(p[0] == "." != p[-1] for p in f.relative_to(root).parts))
+    return sorted(file for file in visible if file.is_file())
+
+
+def source_files(root: Path, manifest: Manifest) -> list[Path]:
+    default = [] if manifest.build else SOURCE_PATTERNS
+    files = matching(root, default if manifest.sources is None else manifest.sources)
+    excluded = matching(root, [p + suffix for p in manifest.exclude for suffix in ("", "/**/*")])
+    return [file for file in files if file not in excluded]

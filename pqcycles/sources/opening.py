@@ -1,0 +1,127 @@
+"""From a side to its source."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from pqcycles import catalog
+from pqcycles.build.recipes import Recipe, variant_recipe
+from pqcycles.build.toolchain import find_toolchain
+from pqcycles.catalog import Module, Scheme
+from pqcycles.errors import InputError
+from pqcycles.lab import Lab
+from pqcycles.names import look_up
+from pqcycles.sources import Context, Source, Unavailable, manifests, overlay, revisions
+from pqcycles.sources.foreign import MAX_SOURCES, Foreign
+from pqcycles.sources.layouts import DRAFT_HINT
+from pqcycles.sources.manifests import Manifest
+from pqcycles.sources.sides import Side, variant_names
+
+
+class Variant(Source):
+    """One of ours: from this installation, or from a revision of a pqcycles checkout."""
+
+    def __init__(self, context: Context, name: str, modules: dict[str, Module]) -> None:
+        self._context, self._name, self._modules = context, name, modules
+
+    def recipes(self, scheme: Scheme) -> list[Recipe]:
+        family = self._modules.get(scheme.family.name)
+        if (
+            not family
+            or self._name not in family.variants
+            or scheme.name not in family.manifest.schemes
+        ):
+            return []
+        if reason := self._context.lab.target.obstacle(family.variants[self._name]):
+            raise Unavailable(reason)
+        theirs = Scheme(scheme.name, family, family.manifest.schemes[scheme.name])
+        recipe = variant_recipe(theirs, self._name, self._context.toolchain)
+        return [replace(recipe, scheme=scheme, variant=self._context.label)]
+
+
+class Noted(Source):
+    """Adds a note to another source's recipes."""
+
+    def __init__(self, inner: Source, note: str) -> None:
+        self._inner, self._note = inner, note
+
+    def claims(self) -> list[Scheme]:
+        return self._inner.claims()
+
+    def lookalike(self) -> Scheme | None:
+        return self._inner.lookalike()
+
+    def recipes(self, scheme: Scheme) -> list[Recipe]:
+        return [replace(r, notes=(*r.notes, self._note)) for r in self._inner.recipes(scheme)]
+
+
+def open_manifest(context: Context, file: Path, configuration: str) -> Source:
+    found = manifests.read_configurations(file)
+    if configuration:
+        found = {configuration: look_up("configuration", configuration, found)}
+    if all(manifest.base is None for manifest in found.values()):
+        return Foreign(context, file.parent, found)
+    if len(found) > 1:
+        raise InputError(f"{file}: choose one of {', '.join(found)}, as FOLDER:NAME")
+    (manifest,) = found.values()
+    root = (file.parent / manifest.root).resolve()
+    return overlay.Overlay(context, root, manifests.source_files(root, manifest), manifest)
+
+
+def open_path(context: Context, place: Path, configuration: str) -> Source:
+    place = place.resolve()
+    if (file := place if place.suffix == ".toml" else place / manifests.FILE_NAME).is_file():
+        return open_manifest(context, file, configuration)
+    if configuration:
+        raise InputError(f"{place} has no {manifests.FILE_NAME} to name '{configuration}'")
+    if not place.is_dir():
+        if place.suffix not in overlay.SOURCE_SUFFIXES:
+            raise InputError(f"{place}: expected a .c, .s or .S file, a folder or a manifest")
+        return overlay.Overlay(context, place, [place], Manifest())
+    if (place / "api.h").is_file():
+        return Foreign(context, place, {"": Manifest()})
+    files = manifests.source_files(place, Manifest())
+    if inner := [str(h.parent.relative_to(place)) for h in manifests.matching(place, ["**/api.h"])]:
+        raise InputError(
+            f"{place} holds several layouts or none. Name a folder in it: {', '.join(inner[:6])}"
+        )
+    text = overlay.text_of(files[:MAX_SOURCES])
+    if not (overlay.schemes_with_kernels_in(text) or overlay.read_directives(text)):
+        raise InputError(f"{place} has no api.h, and none of our kernels. {DRAFT_HINT}")
+    return overlay.Overlay(context, place, files, Manifest())
+
+
+def open_revision(context: Context, side: Side, sides: list[Side]) -> Source:
+    """With no path of its own it takes another side's, or else the current folder."""
+    models = (s for s in sides if s.kind == "path" or (s.kind == "git" and s.part))
+    model = side if side.part else next(models, side)
+    inside, _, configuration = model.part.partition(":")
+    if model.kind == "path":
+        inside, configuration = model.name, model.part
+    variant = inside if inside in variant_names() else None if inside else context.partner
+    tree, place, commit = revisions.unpack(side.name, Path(inside or "."))
+    if variant is not None and (tree / "impls" / "contract.h").is_file():
+        source: Source = Variant(context, variant, catalog.read_modules([tree / "impls"]))
+    elif place.exists():
+        source = open_path(context, place, configuration)
+    else:
+        raise InputError(f"{side.text}: {place.relative_to(tree)} is not in that revision")
+    return Noted(source, f"From commit {commit[:12]}.")
+
+
+def open_side(lab: Lab, side: Side, sides: list[Side]) -> Source:
+    toolchain = lab.toolchain
+    if side.compiler:
+        toolchain = find_toolchain(lab.target, shlex.join(side.compiler))
+    toolchain = replace(toolchain, flags=(*lab.toolchain.flags, *side.flags))
+    if toolchain.sanitizers != lab.toolchain.sanitizers:
+        raise InputError("sanitizers must be on every side and the harness: give them in --cflags")
+    partner = next((other.name for other in sides if other.kind == "variant"), None)
+    context = Context(lab, toolchain, side.label, partner)
+    if side.kind == "variant":
+        return Variant(context, side.name, catalog.modules())
+    if side.kind == "baseline":
+        return open_manifest(context, catalog.baselines()[side.name], "")
+    if side.kind == "git":
+        return open_revision(context, side, sides)
+    return open_path(context, Path(side.name), side.part)

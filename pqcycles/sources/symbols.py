@@ -1,0 +1,89 @@
+"""Choosing objects by the symbols that they define and need, never by their names."""
+
+import shutil
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pqcycles.build.toolchain import Toolchain
+from pqcycles.errors import CodeError, InputError
+
+
+@dataclass(eq=False)
+class Object:
+    path: Path
+    origin: str  # for messages
+    rank: int = 0  # a lower one is preferred
+    defined: set[str] = field(default_factory=set)
+    strong: set[str] = field(default_factory=set)
+    needed: set[str] = field(default_factory=set)
+
+
+def symbol_prefix(toolchain: Toolchain) -> str:
+    return "_" if "apple" in toolchain.machine else ""
+
+
+def read_symbols(objects: list[Object], toolchain: Toolchain) -> list[Object]:
+    """Fills them in. All are in one folder."""
+    if (program := shutil.which("nm")) is None:
+        raise InputError("reading your code's symbols needs nm. Install the package binutils.")
+    if not objects:
+        return []
+    by_name = {item.path.name: item for item in objects}
+    listing = subprocess.run(
+        [program, "-P", "-A", "-g", *by_name],
+        cwd=objects[0].path.parent,
+        capture_output=True,
+        errors="replace",
+        check=False,
+    )
+    for words in (line.split() for line in listing.stdout.splitlines()):
+        if len(words) >= 3 and (item := by_name.get(words[0].removesuffix(":"))):
+            name, kind = words[1].removeprefix(symbol_prefix(toolchain)), words[2]
+            if kind == "U":
+                item.needed.add(name)
+            elif kind not in "wv":
+                item.defined.add(name)
+                if kind not in "WVCu":
+                    item.strong.add(name)
+    return objects
+
+
+def provider(symbol: str, offers: list[Object]) -> Object:
+    """A file that another includes loses to that one. A real tie is for the user to break."""
+
+    def merit(item: Object) -> tuple[int, bool, bool]:
+        return item.rank, "main" in item.defined, symbol not in item.strong
+
+    best = [item for item in offers if merit(item) == min(map(merit, offers))]
+    widest = [item for item in best if not any(item.defined < other.defined for other in best)]
+    if len(widest) > 1 and symbol in widest[0].strong:
+        raise CodeError(
+            f"{widest[0].origin} and {widest[1].origin} both define {symbol}. Exclude one in a "
+            "manifest; 'pqcycles new --adapter FOLDER' drafts it."
+        )
+    return widest[0]
+
+
+def closure(roots: Iterable[Object], library: list[Object]) -> tuple[list[Object], set[str]]:
+    """The roots and what they need from the library, and the symbols that nothing defines."""
+    roots = list(roots)
+    chosen, missing = list(roots), set()
+    defined = {name for item in chosen for name in item.defined}
+    for item in chosen:
+        for symbol in sorted(item.needed):
+            if symbol in defined:
+                continue
+            if offers := [other for other in library if symbol in other.defined]:
+                chosen.append(provider(symbol, offers))
+                defined |= chosen[-1].defined
+            else:
+                missing.add(symbol)
+    # An early choice may be a part of a later one.
+    whole = [
+        item
+        for item in chosen
+        if item in roots or not any(item.defined < other.defined for other in chosen)
+    ]
+    return whole, missing

@@ -1,0 +1,1 @@
+"""The self-test of `compare` on this machine: make calibrate."""
