@@ -126,9 +126,9 @@ void command_soak(message *request) {
     uint64_t calls = next_number(request);
     platform_enter(w->side->index);
     for (uint64_t index = 0; index < calls; index++) {
-        w->prepare(w, 0, index);
+        workload_prepare(w, index, 0);
         w->run(w->arguments[0]);
-        w->check(w, 0, index);
+        workload_check(w, index, 0);
     }
     reply_begin("ok", 0);
 }

@@ -37,13 +37,9 @@ static uint64_t time_empty_batch(const pqc_counter *counter, const workload *w) 
 
 static uint64_t take_sample(workload *w, uint64_t index, uint64_t step,
                             const pqc_counter *counter) {
-    for (size_t slot = 0; slot < w->slots; slot++) {
-        w->prepare(w, slot, index + slot * step);
-    }
+    workload_prepare(w, index, step);
     uint64_t time = time_batch(counter, w->run, w->arguments, w->slots);
-    for (size_t slot = 0; slot < w->slots; slot++) {
-        w->check(w, slot, index + slot * step);
-    }
+    workload_check(w, index, step);
     return time;
 }
 

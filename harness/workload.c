@@ -200,3 +200,21 @@ int workload_open(workload *w, const char *op, size_t message_bytes) {
     open_calls(w, signer != NULL ? signer : w->side->impl->signers[0], message_bytes);
     return 0;
 }
+
+void workload_prepare(workload *w, uint64_t index, uint64_t step) {
+    for (size_t slot = 0; slot < w->slots; slot++) {
+        w->prepare(w, slot, index + slot * step);
+    }
+    /* Loading the later slots may have pushed the first ones out of the cache. */
+    for (size_t slot = 0; w->kernel != NULL && w->slots > 1 && slot < w->slots; slot++) {
+        for (size_t i = 0; i < w->works[slot].size; i += 64) {
+            (void)((const volatile uint8_t *)w->works[slot].bytes)[i];
+        }
+    }
+}
+
+void workload_check(workload *w, uint64_t index, uint64_t step) {
+    for (size_t slot = 0; slot < w->slots; slot++) {
+        w->check(w, slot, index + slot * step);
+    }
+}

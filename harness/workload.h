@@ -55,4 +55,8 @@ struct workload {
 /* Fills in `w`, which has its side, inputs, seed and slots. Returns -1 if there is no such op. */
 int workload_open(workload *w, const char *op, size_t message_bytes);
 
+/* Before and after timing one call per slot, on the inputs `index`, `index + step` and so on. */
+void workload_prepare(workload *w, uint64_t index, uint64_t step);
+void workload_check(workload *w, uint64_t index, uint64_t step);
+
 #endif

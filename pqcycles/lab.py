@@ -115,7 +115,7 @@ class Lab:
             raise CodeError(build.error)
         if (build, layout) not in self._libraries:
             path = self.folder / f"library-{next(self._serial)}.so"
-            shuffle = f"{seed} {layout} {path.name}"
+            shuffle = f"{seed} {layout} {build.recipe}"
             linking.link_library(build.recipe, build.objects, self._pads, path, shuffle)
             self._libraries[build, layout] = self.target.stage(path)
         return self._libraries[build, layout]

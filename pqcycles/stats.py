@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from pqcycles.catalog import Statistic
 
 CONFIDENCE = 0.99
+TRIM = 0.2
+FEWEST_TO_TRIM = 10
 
 Floats = NDArray[np.float64]
 
@@ -49,6 +51,21 @@ def half_width(values: Floats, weights: list[int], confidence: float = CONFIDENC
     return float(stdtrit(count - 1, (1 + confidence) / 2) * np.sqrt(variance))
 
 
+def trimmed(values: Floats, confidence: float) -> tuple[float, float]:
+    """The 20% trimmed mean and Tukey and McLaughlin's margin for it.
+
+    A few layouts collide in the branch predictor or the cache, and would hide a small effect.
+    """
+    from scipy.special import stdtrit
+
+    cut = int(TRIM * len(values)) if len(values) >= FEWEST_TO_TRIM else 0
+    middle = np.sort(values)[cut : len(values) - cut]
+    winsorised = np.clip(values, middle[0], middle[-1])
+    variance = winsorised.var() * len(values) / (len(middle) * (len(middle) - 1))
+    margin = stdtrit(len(middle) - 1, (1 + confidence) / 2) * np.sqrt(variance)
+    return float(middle.mean()), float(margin)
+
+
 def estimate(groups: list[Floats], statistic: Statistic) -> Estimate:
     """Each group is [round, sample]. There are at least two."""
     value = locate(np.concatenate(groups), statistic)
@@ -75,9 +92,9 @@ def ratio(
     each = np.array([np.median(np.log(block[:, 1] / block[:, 0])) for block in blocks])
     if statistic == "mean":
         totals = np.average(np.concatenate(blocks), axis=0, weights=weights)
-        centre = float(np.log(totals[1] / totals[0]))
+        centre, margin = np.log(totals[1] / totals[0]), half_width(each, weights, confidence)
     else:
-        centre = float(np.average(each, weights=weights))
-    margin = min(half_width(each, weights, confidence), 10)
+        centre, margin = trimmed(each, confidence)
+    margin = min(margin, 10)
     value, low, high = np.exp([centre, centre - margin, centre + margin]).tolist()
     return Estimate(value, low, high, np.exp(each))

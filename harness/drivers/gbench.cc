@@ -53,13 +53,10 @@ struct Subject {
     uint64_t index, step;
 
     Reading batch() {
-        for (size_t slot = 0; slot < w->slots; slot++) {
-            w->prepare(w, slot, index + slot * step);
-        }
+        workload_prepare(w, index, step);
         const Reading reading = time_calls(counter, w->run, w);
-        for (size_t slot = 0; slot < w->slots; slot++, index += step) {
-            w->check(w, slot, index);
-        }
+        workload_check(w, index, step);
+        index += w->slots * step;
         return reading;
     }
 

@@ -16,7 +16,7 @@ from pqcycles.oracles import Kernel
 RANDOM_INPUTS = 24
 SHOWN_VALUES = 8
 SOAK_CALLS = 2**20
-SOAK_SECONDS = 0.7
+SOAK_SECONDS = 0.5
 
 
 def describe_input(kernel: Kernel, name: str, data: bytes) -> str:

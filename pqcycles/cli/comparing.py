@@ -21,7 +21,7 @@ from pqcycles.results import store
 from pqcycles.results.schema import Run
 from pqcycles.sources.sides import Side
 
-DEFAULT_SECONDS = 0.6
+DEFAULT_SECONDS = 0.5
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ measuring = bundled(
         "--seconds",
         type=Amount(0, MAX_SECONDS, min_open=True),
         metavar="N",
-        help="Measuring time per row. Default: the suite's, or 1; 0.6 for compare.",
+        help="Measuring time per row. Default: the suite's, or 1; 0.5 for compare.",
     ),
     option(
         "--wait",

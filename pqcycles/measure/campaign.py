@@ -8,9 +8,12 @@ import numpy as np
 from numpy.random import Generator
 
 from pqcycles.measure import noise
-from pqcycles.measure.sampling import PROCESSES, Job, Records, Shape, find_shape, sample_process
+from pqcycles.measure.sampling import Job, Records, Shape, find_shape, sample_process
 
 FEWEST_PROCESSES = 4
+USUAL_PROCESSES = 20
+MOST_PROCESSES = 160
+PROCESS_SECONDS = 0.05  # beyond this, more layouts narrow an interval faster than more samples
 SHORTEST_PROCESS_SECONDS = 0.005
 RETRY_SECONDS = 0.04
 ENOUGH_QUIET_ROUNDS = 3
@@ -24,7 +27,7 @@ Tick = Callable[[float], None]
 class Driver:
     """What takes the samples in one process. This one is our own sampler."""
 
-    most_processes = PROCESSES
+    most_processes = MOST_PROCESSES
     retries = True
 
     def sample(
@@ -71,23 +74,26 @@ class Campaign:
         return records
 
     def _wait_for_quiet(self, seconds: float) -> None:
-        """Until half of the layouts had some."""
+        """Until ten layouts had some, or half of them if there are few."""
         layouts, deadline = self.samples.by_layout, time.monotonic() + seconds
+        counts, best = [], None
         while time.monotonic() < deadline:
-            counts = list(map(self._quiet_rounds, layouts))
+            if best != self._gate.best:
+                counts, best = list(map(self._quiet_rounds, layouts)), self._gate.best
             lacking = [i for i, rounds in enumerate(counts) if rounds < ENOUGH_QUIET_ROUNDS]
-            if len(lacking) <= len(layouts) // 2:
+            if len(layouts) - len(lacking) >= min(len(layouts), USUAL_PROCESSES) // 2:
                 return
             layout = int(self._chance.choice(lacking))
             records = self._visit(layout, RETRY_SECONDS, 1, 1)
-            if self._quiet_rounds(records) > counts[layout]:
-                layouts[layout] = records
+            if (rounds := self._quiet_rounds(records)) > counts[layout]:
+                layouts[layout], counts[layout] = records, rounds
 
     def collect(self, seconds: float, wait: float) -> None:
         """Adds new layouts, so it can be called again to narrow an interval."""
         layouts, shape = self.samples.by_layout, self.samples.shape
         affordable = int(seconds / max(shape.round_seconds, SHORTEST_PROCESS_SECONDS))
-        count = max(FEWEST_PROCESSES, min(self._driver.most_processes, affordable))
+        wanted = max(USUAL_PROCESSES, int(seconds / PROCESS_SECONDS))
+        count = max(FEWEST_PROCESSES, min(wanted, affordable, self._driver.most_processes))
         for i in range(count):
             layouts.append(self._visit(len(layouts), seconds / count, i / count, (i + 1) / count))
         self._gate.learn(noise.levels(np.concatenate(layouts), self.job.counter))

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.random import Generator
 
 from pqcycles.errors import InputError
-from pqcycles.measure.campaign import FEWEST_PROCESSES, Driver
+from pqcycles.measure.campaign import FEWEST_PROCESSES, MOST_PROCESSES, Driver
 from pqcycles.measure.sampling import Job, Records, Shape, session
 
-# Its figure is a mean, so a repetition must be short enough to usually miss the timer interrupt.
-MIN_TIME = 0.00015
-REPETITION_OVERHEAD = 4  # it first searches for the number of iterations
+# Its figure is a mean, so a repetition must be short enough to usually miss every disturbance.
+MIN_TIME = 0.00003
+REPETITION_SECONDS = 0.0003  # with its probes, checks and reporting
 PROBES = ("burst_before", "chain_before", "burst_after", "chain_after")
 PACING_FLAGS = ("--benchmark_min_time", "--benchmark_repetitions")
 PATIENCE_SECONDS = 86400  # the harness's own watchdog still runs
@@ -29,14 +29,13 @@ class GoogleBenchmark(Driver):
         self._flags = flags
         self._paced_by_user = any(flag.startswith(PACING_FLAGS) for flag in flags)
         self.report: dict[str, Any] = {}
-        if self._paced_by_user:
-            self.most_processes = FEWEST_PROCESSES
-            self.retries = False
+        self.most_processes = FEWEST_PROCESSES if self._paced_by_user else MOST_PROCESSES
+        self.retries = not self._paced_by_user
 
     def _all_flags(self, shape: Shape, sides: int, seconds: float) -> list[str]:
-        each = max(shape.round_seconds * 2, MIN_TIME * REPETITION_OVERHEAD * sides)
+        each = max(shape.round_seconds * 2, REPETITION_SECONDS * sides)
         pacing = [
-            f"--benchmark_min_time={MIN_TIME}",
+            f"--benchmark_min_time={MIN_TIME:f}",
             f"--benchmark_repetitions={min(max(math.ceil(seconds / each), 2), 500)}",
         ]
         order = "--benchmark_enable_random_interleaving=true"

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -16,16 +17,17 @@ from pqcycles.lab import Build, Lab
 from pqcycles.measure.counters import Counter
 from pqcycles.measure.pools import Pool, blaming
 
-PROCESSES = 20
 REQUEST_SECONDS = 0.25
 TRIAL_ROUNDS = 5
 
-BLOCK_CYCLES = 2_500_000  # about 1 ms
+# A busy core's speed changes within a millisecond, so short blocks pair much better than long ones.
+BLOCK_CYCLES = 400_000
+LONGEST_WARMED_CYCLES = 1_500_000
 BATCH_CYCLES = 20_000  # far above a counter's cost and granularity
-BATCH_BYTES = 24 * 1024  # stays in the first-level cache
+BATCH_BYTES = 20 * 1024  # stays in the first-level cache
 MAX_BATCH = 256
 MAX_BLOCK_SAMPLES = 48
-MAX_KEPT_NUMBERS = 4_000_000  # 32 MB, however long the run
+MAX_KEPT_NUMBERS = 25_000  # per process, however long the run
 
 # A block's record, as in harness/sampler.h.
 BURST_BEFORE, CHAIN_BEFORE, BURST_AFTER, CHAIN_AFTER, EMPTY_BATCH, HEADER = range(6)
@@ -66,11 +68,14 @@ class Session:
 
     def load(self, layout: int) -> None:
         job = self._job
+        with ThreadPoolExecutor() as linker:  # nothing is being timed now
+            links = [
+                linker.submit(job.lab.library, build, layout, job.seed) for build in job.builds
+            ]
         loaded = {}
         for side in self._order:
             with blaming(side):
-                library = job.lab.library(job.builds[side], layout, job.seed)
-                loaded[side] = self._harness.load(library)
+                loaded[side] = self._harness.load(links[side].result())
         for side, pool in enumerate(job.pools):
             settings = job.seed, self._shape.batch, job.message_bytes, len(pool.keys)
             with blaming(side):
@@ -115,8 +120,10 @@ def find_shape(job: Job, chance: Generator) -> Shape:
     cycles = np.maximum(costs / job.counter.counts_per_cycle, 1)
     room = min(MAX_BATCH, BATCH_BYTES // max(trial.work_bytes, 1))
     batch = max(1, min(room, math.ceil(BATCH_CYCLES / cycles.min())))
+    if batch * cycles.max() > LONGEST_WARMED_CYCLES:
+        return Shape(batch, 1, 0, seconds)
     samples = int(BLOCK_CYCLES / (batch * cycles.max()))
-    return Shape(batch, max(1, min(samples, MAX_BLOCK_SAMPLES)), int(samples >= 2), seconds)
+    return Shape(batch, max(2, min(samples, MAX_BLOCK_SAMPLES)), 1, seconds)
 
 
 class Thinned:
@@ -148,7 +155,7 @@ def sample_process(
     chance: Generator,
     tick: Callable[[float], None],
 ) -> Records:
-    kept = Thinned(MAX_KEPT_NUMBERS // PROCESSES)
+    kept = Thinned(MAX_KEPT_NUMBERS)
     index = int(chance.integers(2**40))
     with session(job, shape, layout, chance) as running:
         if shape.round_seconds < REQUEST_SECONDS:  # pages in the code

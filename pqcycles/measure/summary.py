@@ -1,6 +1,6 @@
 """From an op's raw records to the figures of its rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from pqcycles.results.schema import Figures, Unit
 FEWEST_QUIET_PROCESSES = 3
 QUIET_SHARE_OF_LONG_OPS = 0.8
 SAVED_SAMPLES = 256
+AGREE = 0.01
 
 
 def rounded(value: float) -> float:
@@ -85,7 +86,18 @@ class Summary:
         )
 
     def ratio(self, side: int, confidence: float = stats.CONFIDENCE) -> stats.Estimate | None:
-        """The side's cost over the first side's."""
-        return stats.ratio(
-            self._groups(self.select(side), [0, side]), self._op.statistic, confidence
+        """The side's cost over the first side's.
+
+        Pairing cancels most noise, so all rounds are used if that is sharper and the quiet ones
+        agree. They need not: a busy core slows scalar and vector code differently.
+        """
+        quiet = self.select(side)
+        everything = replace(quiet, rounds=[np.ones_like(mask) for mask in quiet.rounds])
+        gated, whole = (
+            stats.ratio(self._groups(selection, [0, side]), self._op.statistic, confidence)
+            for selection in (quiet, everything)
         )
+        if gated is None or whole is None or whole.high / whole.low >= gated.high / gated.low:
+            return gated
+        agree = gated.low < whole.value < gated.high and abs(whole.value / gated.value - 1) < AGREE
+        return whole if agree else gated

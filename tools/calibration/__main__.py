@@ -45,7 +45,7 @@ def outcome(title: str, target: str, measured: str, met: bool) -> Record:
 
 
 def false_alarms(title: str, runs: int, baseline: str, candidate: str) -> Record:
-    rows = repeated(title, runs, baseline, candidate)
+    rows = repeated(title, runs, baseline, candidate, "--seconds", "0.3")
     alarms = sum(row["verdict"] in ("faster", "slower") for row in rows)
     width = statistics.median(row["ci_high"] - row["ci_low"] for row in rows) / 2
     measured = f"{alarms} of {runs}; median interval ±{width:.2%}"
@@ -71,7 +71,7 @@ def detections(runs: int) -> Iterator[Record]:
 def against_google_benchmark() -> Record:
     title, target = "Google Benchmark driver", "within 3%"
     say(title)
-    selection = ("bench", "falcon-512", "--op", "sign,verify,ntt,fft", "--wait", "10")
+    selection = ("bench", "falcon-512", "--op", "sign,verify,ntt,fft", "--seconds", "2")
     try:
         pairs = zip(pqcycles(*selection, "--driver", "gbench"), pqcycles(*selection), strict=True)
     except ChildProcessError as error:

@@ -1,5 +1,6 @@
 """Falcon 1.2 from its definitions, sharing nothing with the C code. It does not sign."""
 
+import bisect
 import hashlib
 import math
 import re
@@ -195,6 +196,12 @@ def compress(s2: Poly) -> str:
     return "".join(f"{x < 0:d}{abs(x) & 127:07b}{'0' * (abs(x) >> 7)}1" for x in s2.tolist())
 
 
+@cache
+def codes_of_values() -> dict[str, int]:
+    """Minus zero has none, and neither has a size of 2048 or more."""
+    return {compress(np.array([x])): x for x in range(-2047, 2048)}
+
+
 def decode_signature(p: Parameters, signature: bytes) -> Poly | None:
     """s2, from the compressed or the padded form."""
     body = signature[1 + NONCE_BYTES :]
@@ -204,10 +211,14 @@ def decode_signature(p: Parameters, signature: bytes) -> Poly | None:
     codes = re.findall(r"[01]{8}0*1", bits)
     used = sum(map(len, codes))
     exact = len(bits) - used < 8 or len(signature) == p.padded_bytes
-    if len(codes) != p.n or "1" in bits[used:] or not exact or "100000001" in codes:
+    if (
+        len(codes) != p.n
+        or "1" in bits[used:]
+        or not exact
+        or not codes_of_values().keys() >= set(codes)
+    ):
         return None
-    s2 = [(-1) ** int(code[0]) * (int(code[1:8], 2) + 128 * (len(code) - 9)) for code in codes]
-    return np.array(s2) if max(map(abs, s2)) < 2048 else None
+    return np.array(list(map(codes_of_values().get, codes)))
 
 
 def open_envelope(p: Parameters, sm: bytes) -> tuple[bytes, bytes]:
@@ -238,7 +249,7 @@ def short_vector(p: Parameters, pk: bytes, message: bytes, signature: bytes) -> 
 
 
 def base_sample(u: int) -> int:
-    return sum(u < entry for entry in RCDT)
+    return len(RCDT) - bisect.bisect_right(RCDT[::-1], u)
 
 
 def split_attempts(p: Parameters, mu: float, inverse_sigma: float, octets: bytes) -> list[bytes]:
