@@ -211,6 +211,7 @@ void workload_prepare(workload *w, uint64_t index, uint64_t step) {
             (void)((const volatile uint8_t *)w->works[slot].bytes)[i];
         }
     }
+    __atomic_thread_fence(__ATOMIC_SEQ_CST); /* or the op would wait for these stores */
 }
 
 void workload_check(workload *w, uint64_t index, uint64_t step) {

@@ -93,6 +93,12 @@ def vectors():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def cargo():
+    if shutil.which("cargo") is None:
+        pytest.skip("install cargo to run this test")
+
+
 @pytest.fixture(scope="session", params=["gcc", "clang"])
 def compiler(request):
     names = [request.param, *(f"{request.param}-{version}" for version in range(30, 11, -1))]

@@ -10,10 +10,14 @@ from pathlib import Path
 from pqcycles import catalog, paths
 from pqcycles.build import recipes
 from pqcycles.build.toolchain import find_toolchain
+from pqcycles.sources.external import crate_folder
+from pqcycles.sources.layouts import ADAPTERS
 from pqcycles.targets import find_target
 
 TOOLS = Path(sys.executable).parent
-C_FOLDERS = ("impls", "harness", "counters", "tests")
+OUTSIDE = paths.DATA / "tests" / "c" / "outside"
+API_DEFINES = ("-DAPI_PREFIX=", "-DAPI_DETACHED=0", "-DAPI_CONTEXT=0", "-DAPI_LENGTH=size_t")
+C_FOLDERS = ("impls", "harness", "counters", "tests", "tools")
 
 
 def c_files(pattern: str) -> list[Path]:
@@ -33,7 +37,27 @@ def tidy_arguments() -> dict[Path, list[str]]:
     kinds = ("-I", "-m", "-std", "-D_")
     common = [flag for unit in reversed(units) for flag in unit.arguments if flag.startswith(kinds)]
     others = [*dict.fromkeys(common), "-DFALCON_LOGN=9"]
-    return {file: known.get(file, others) for file in c_files("*.c")}
+    others += [f"-I{folder}" for folder in (ADAPTERS, ADAPTERS / "supplied", OUTSIDE)]
+    pqclean = (
+        crate_folder(catalog.baselines()["pqclean-clean"].parent, "pqcrypto-falcon") / "pqclean"
+    )
+    extra = {
+        "nist_api.c": [
+            *(f'-DAPI_{role}="{role}"' for role in ("KEYPAIR", "SIGN", "VERIFY")),
+            *API_DEFINES,
+        ],
+        "shim.c": ["-DLOGN=9"],
+        "falcon_kernels.c": [
+            *("-DLOGN=9", "-DPREFIX=PQCLEAN_FALCON512_CLEAN_"),
+            *(
+                f"-isystem{pqclean / folder}"
+                for folder in ("crypto_sign/falcon-512/clean", "common")
+            ),
+        ],
+    }
+    driver = recipes.gbench_unit(units[0])
+    found = {file: known.get(file, others + extra.get(file.name, [])) for file in c_files("*.c")}
+    return found | {driver.source: driver.arguments}
 
 
 def commands(fix: bool) -> list[Sequence[str | Path]]:

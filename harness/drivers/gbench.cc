@@ -21,6 +21,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr int MAX_WARM_UPS = 16;
+constexpr double WARM_UP_SECONDS = 100e-6;
+
 struct Reading {
     double counts, seconds;
 };
@@ -47,7 +50,7 @@ Reading time_nothing(const pqc_counter *counter, const workload *w) {
     return trials[trials.size() / 2];
 }
 
-struct Subject {
+class Subject {
     const pqc_counter *counter;
     workload *w;
     uint64_t index, step;
@@ -60,10 +63,18 @@ struct Subject {
         return reading;
     }
 
+  public:
+    Subject(const pqc_counter *reader, workload *work, uint64_t first, uint64_t stride)
+        : counter(reader), w(work), index(first), step(stride) {}
+
     void repetition(benchmark::State &state) {
         platform_enter(w->side->index);
         const Reading overhead = time_nothing(counter, w);
-        batch();
+        // The library's own code has just been through the branch predictor.
+        double warmed = 0;
+        for (int i = 0; i < MAX_WARM_UPS && warmed < WARM_UP_SECONDS; i++) {
+            warmed += batch().seconds;
+        }
         const auto chain_before = static_cast<double>(probe_chain(counter));
         const auto burst_before = static_cast<double>(probe_burst(counter));
         double total = 0;
@@ -95,8 +106,7 @@ extern "C" void command_gbench(message *request) {
     std::vector<Subject> subjects;
     subjects.reserve(count);
     for (size_t i = 0; i < count; i++) {
-        Subject *subject = &subjects.emplace_back(Subject{counter, &workloads[i], index, step});
-        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it
+        Subject *subject = &subjects.emplace_back(counter, &workloads[i], index, step);
         benchmark::RegisterBenchmark(next_text(request), [subject](benchmark::State &state) {
             subject->repetition(state);
         })->UseManualTime();

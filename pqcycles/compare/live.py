@@ -90,5 +90,11 @@ class Comparer(Bench):
             if culprit := min(troubled, key=lambda b: rows[b].status != "failed", default=None):
                 whose = "the baseline: " if culprit is baseline else ""
                 record(candidate, rows[culprit], f"{whose}{rows[culprit].reason}")
+        labels = [build.recipe.variant for build in entry.builds]
+        comparisons = self.plan.run.comparisons
+        latest = [c for c in comparisons if (c.scheme, c.op) == (entry.choice.scheme.name, op)]
+        comparisons[len(comparisons) - len(latest) :] = sorted(
+            latest, key=lambda c: labels.index(c.candidate)
+        )
         self._reported |= causes.keys() | (set(candidates) if baseline in causes else set())
         return rows

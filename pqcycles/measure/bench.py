@@ -199,7 +199,7 @@ class Bench:
         self.plan.save(run)
 
     def run(self, entries: list[Entry], ops: dict[Scheme, list[str]]) -> None:
-        self._steps = sum(map(len, ops.values()))
+        self._steps = max(sum(map(len, ops.values())), 1)
         for entry in entries:
             causes = self._check(entry)
             for op in ops[entry.choice.scheme]:

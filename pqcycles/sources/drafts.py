@@ -63,8 +63,8 @@ def draft_kernel(scheme: Scheme, op_name: str, variant: str | None) -> str:
         f"The contract of {offered[op]}:",
         *scheme.ops[op].contract.splitlines(),
         "",
-        "Keep the function's name and type, and change the rest. No branch or address may depend on",
-        "a secret. pqcycles supplies the headers. Compiler flags can go in the first line, as",
+        "Keep the function's name and type, and change the rest. No branch or address may depend",
+        "on a secret. pqcycles supplies the headers. Compiler flags can go in the first line, as",
         'flags="-mfma". To check it and time it: pqcycles compare VARIANT THIS_FILE',
     ]
     comment = "/* " + "\n".join(f" * {line}".rstrip() for line in lines)[3:] + " */\n\n"

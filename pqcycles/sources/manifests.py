@@ -1,10 +1,12 @@
 """pqcycles.toml, which describes code in no known layout. docs/own-code.md lists its keys."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from pqcycles.errors import InputError
 from pqcycles.files import read_toml, validated
 
 FILE_NAME = "pqcycles.toml"
@@ -49,6 +51,13 @@ def read_configurations(path: Path) -> dict[str, Manifest]:
     for name, own in (named or {"": {}}).items():
         flags = [*validated(path, shared, Manifest).flags, *validated(path, own, Manifest).flags]
         found[name] = validated(path, shared | own | {"flags": flags}, Manifest)
+        for pattern in [*(found[name].sources or []), *found[name].exclude]:
+            if Path(pattern).is_absolute() or re.search(r"[^/]\*\*|\*\*[^/]|^\.?/?$", pattern):
+                raise InputError(
+                    f"{path}: '{pattern}' is not a pattern of files relative to the root"
+                )
+        for shim in (shim for shim in found[name].shims if not (path.parent / shim).is_file()):
+            raise InputError(f"{path}: the shim {shim} does not exist")
     return found
 
 

@@ -12,7 +12,8 @@ from pqcycles.errors import InputError
 from pqcycles.lab import Lab
 from pqcycles.names import look_up
 from pqcycles.sources import Context, Source, Unavailable, manifests, overlay, revisions
-from pqcycles.sources.foreign import MAX_SOURCES, Foreign
+from pqcycles.sources.assembly import MAX_SOURCES
+from pqcycles.sources.foreign import Foreign
 from pqcycles.sources.layouts import DRAFT_HINT
 from pqcycles.sources.manifests import Manifest
 from pqcycles.sources.sides import Side, variant_names

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pqcycles import catalog
 from pqcycles.build.compiling import object_name, read_source
-from pqcycles.build.recipes import Recipe, Unit, variant_recipe
+from pqcycles.build.recipes import Recipe, Unit, include_folders, variant_recipe
 from pqcycles.build.toolchain import split_words
 from pqcycles.catalog import Scheme
 from pqcycles.errors import InputError
@@ -74,13 +74,16 @@ class Overlay(Source):
             raise Unavailable(f"its base {base} cannot run: {reason}")
         return base
 
-    def _own_units(self, model: Unit, added: tuple[str, ...]) -> list[Unit]:
+    def _own_units(
+        self, model: Unit, spare: tuple[Path, ...], added: tuple[str, ...]
+    ) -> list[Unit]:
         """With PQC_KERNEL empty, a copy of one of our files replaces the original too."""
         flags = (*model.flags, "-std=gnu11", "-DPQC_KERNEL=", *added)
         includes = (
             *model.includes,
             self._folder,
             *(self._folder / x for x in self._manifest.include),
+            *(folder for folder in spare if folder not in model.includes),
         )
         return [Unit(model.compiler, file, flags, includes) for file in self._files]
 
@@ -110,9 +113,12 @@ class Overlay(Source):
         base = variant_recipe(scheme, self._base(scheme), context.toolchain)
         self._require_no_shadowing(base)
         stated = (*self._manifest.flags, *split_words("flags=", self._directives.get("flags", "")))
-        best = scheme.family.flags(best_variant(scheme.family, context.lab.target))
+        # A kernel that started as a copy of the best variant's needs its headers and flags.
+        family = scheme.family
+        best_name = best_variant(family, context.lab.target)
+        best, spare = family.flags(best_name), include_folders(family, family.chain(best_name))
         for added in dict.fromkeys([stated, (*best, *stated), ("-march=native", *stated)]):
-            own = self._own_units(base.units[0], added)
+            own = self._own_units(base.units[0], spare, added)
             failures = context.lab.compile(
                 dict.fromkeys([*own, *base.units], context.toolchain.version)
             )

@@ -82,7 +82,7 @@ def split_sides(values: Iterable[str]) -> list[str]:
     """Commas part sides, except inside a path or a flag such as -Wl,-z."""
     texts: list[str] = []
     for value in values:
-        if "," in value and "@" not in value and try_side(value) and not value.startswith("git:"):
+        if (whole := try_side(value)) and "," in whole.name:
             texts.append(value)
             continue
         for i, piece in enumerate(split_list("variants", [value], repeats=True)):

@@ -2,6 +2,8 @@
  *
  * `ref`'s hash-to-point, followed by a delay of DELAY_STEPS multiplications. Builds differ only in
  * that number, or in SHIFT_BYTES of dead code. */
+#undef PQC_KERNEL
+#define PQC_KERNEL
 #include "kernels.h"
 
 static void original(int16_t c[FALCON_N], const uint8_t nonce[FALCON_NONCE_BYTES],
