@@ -55,6 +55,7 @@ class VariantManifest(Struct, frozen=True, forbid_unknown_fields=True):
     features: list[str] = []
     flags: list[str] = []
     kernels: dict[str, list[str]] = {}
+    stands_in_for: dict[str, str] = {}  # a coarse kernel, and the one whose work it does
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,7 +63,11 @@ def choose(
     sides = sides or parse_variants(variant_names())
     sources = {side: open_side(lab, side, sides) for side in sides}
     choices = []
-    for scheme in choose_schemes(sources, names, default):
+    try:
+        schemes = choose_schemes(sources, names, default)
+    except Unavailable as reason:
+        raise InputError(f"your code cannot run here: {reason}") from None
+    for scheme in schemes:
         choice = Choice(scheme)
         for side, source in sources.items():
             try:

@@ -170,6 +170,21 @@ def test_saved_results_get_a_wider_doubt(cli, factor, word, gate, status):
     }
 
 
+def test_a_row_that_one_side_lacks_does_not_pass_the_gate(cli):
+    new = scaled(cli.folder, "new.json", 1, lambda run: run["rows"].pop())
+    rows = cli.rows("compare", SAMPLE, new, "--fail-if-slower", 10, status=1)
+    assert [row["gate"] for row in rows].count("undecided") == 1
+    assert "only one side has it" in cli.run("compare", SAMPLE, new).stdout
+
+
+def test_the_empty_op_does_not_block_the_gate(toy):
+    options = ("--scheme", "toy", "--op", "empty,sign", "--fail-if-slower", 10**6)
+    assert [row["gate"] for row in toy.rows("compare", "ref", "ref", *options, *FAST)] == [
+        None,
+        "pass",
+    ]
+
+
 def test_one_variant_of_a_saved_result_against_another(cli):
     (row,) = cli.rows(
         "compare", f"{SAMPLE}:ref", f"{SAMPLE}:avx2", "--scheme", "falcon-512", "--op", "sign"
@@ -277,6 +292,12 @@ def test_a_git_revision_of_a_kernel(cli):
     }
     assert "no such revision" in cli.error("compare", "git:nope", "src/k.c")
     assert "not in that revision" in cli.error("compare", "git:HEAD:other.c", "src/k.c")
+
+
+def test_a_revision_cannot_lead_to_the_working_copy(cli):
+    (cli.folder / "pqcycles.toml").write_text(f"root = '{cli.folder}'")
+    commit(cli.folder)
+    assert "outside the repository" in cli.error("compare", "git:HEAD", ".")
 
 
 def test_a_git_revision_of_one_of_our_variants(cli):

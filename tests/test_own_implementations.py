@@ -92,6 +92,7 @@ def test_two_implementations_with_the_same_symbols(cli):
             {"mac": ("int crypto_sign_open", "int other_name")},
             "missing symbol: no file defines crypto_sign_open",
         ),
+        ({"tag": ("(&state, msg, len);", "(&state, msg, 0);")}, "accepts a forgery: a message"),
         ({"tag": ("toy_tag", "other_name")}, "missing symbol toy_tag"),
         ({"mac": ("sizeof tag) != 0", "0)")}, "verify accepts a forgery"),
         ({"mac": ("*sm_len = ", "sm[CRYPTO_BYTES + m_len] = 0; *sm_len = ")}, "wrote past the end"),
@@ -110,6 +111,29 @@ def test_two_files_that_define_one_symbol_are_not_guessed_between(cli):
     shutil.copy(folder / "tag.c", folder / "tag_old.c")
     assert "both define toy_tag" in cli.rows("check", "--variant", folder, status=1)[0]["reason"]
     (folder / "pqcycles.toml").write_text('exclude = ["tag_old.c"]')
+    assert cli.rows("check", "--variant", folder)[0]["failed"] == 0
+
+
+def test_a_file_with_a_typo_is_not_replaced_by_its_older_copy(cli):
+    folder = toy_mac(cli.folder / "code", tag=("state;", "state"))
+    shutil.copy(TESTS / "c" / "outside" / "tag.c", folder / "tag_old.c")
+    assert "tag.c does not compile" in cli.rows("check", "--variant", folder, status=1)[0]["reason"]
+
+
+def test_late_failure_in_bench_keeps_no_figure_and_no_private_folder(cli, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("disk") / "Secret Name" / "code"
+    toy_mac(folder, tag=("state;", "state; if (len == 77) __builtin_trap();"))
+    options = ("--op", "keygen,sign", "--message-bytes", 77, *FAST)
+    rows = cli.rows("bench", "--variant", folder, *options, status=1)
+    assert [(row["variant"], row["median"]) for row in rows] == [("code", None)] * 2
+    assert "Name" not in cli.saved[0].read_text()
+
+
+def test_archive_members_that_share_a_name(cli):
+    folder = toy_mac(cli.folder / "code")
+    compile_one = f'$CC $CFLAGS -I"{ROOT}/impls/adapters/supplied" -I. -o x.o -c'
+    steps = " && ".join(f"{compile_one} {name}.c && ar q lib.a x.o" for name in ("tag", "mac"))
+    (folder / "pqcycles.toml").write_text(f"build = '{steps}'\nlibraries = ['lib.a']")
     assert cli.rows("check", "--variant", folder)[0]["failed"] == 0
 
 
@@ -203,6 +227,8 @@ def test_the_draft_for_a_known_layout_works_as_it_is(cli):
         ("flags = [", "not valid TOML"),
         ("root = 'nowhere'", "is not a folder"),
         ("sources = ['/usr/*.c']", "relative"),
+        ("arch = ['z80']", "cannot run here"),
+        ("scheme = 'falcon'", "is a family"),
         ("shims = ['none.c']", "none.c"),
     ],
 )

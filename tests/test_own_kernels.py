@@ -175,3 +175,40 @@ def test_new_refuses_bad_usage(cli, arguments, message):
     (cli.folder / "mine.c").write_text("mine")
     assert message in cli.error("new", *arguments.split())
     assert [file.read_text() for file in cli.folder.iterdir()] == ["mine"]
+
+
+@needs_feature("avx2")
+def test_a_coarser_kernel_is_checked_and_named_when_it_stands_in(cli):
+    cli.run("new", "falcon-512", "keccak", "one.c")
+    assert "keccak_f1600_x4 stands in" in cli.rows("check", "--variant", "one.c")[0]["notes"]
+    cli.run("new", "falcon-512", "keccak-x4", "four.c")
+    (cli.folder / "four.c").write_text(
+        (cli.folder / "four.c").read_text().replace("j < 4", "j < 3")
+    )
+    assert "keccak-x4 differs" in cli.rows("check", "--variant", "four.c", status=1)[0]["reason"]
+
+
+def test_a_weak_kernel_is_refused(cli):
+    file = wrapped_ntt(cli, "", "__attribute__((weak))")
+    assert "weak symbol" in cli.rows("compare", "ref", file, *FAST, status=1)[0]["reason"]
+
+
+def test_every_drafted_file_in_a_folder_counts_at_both_degrees(cli):
+    for op in ("intt", "ntt"):
+        cli.run("new", "falcon-512", op, f"group/{op}.c")
+    file = cli.folder / "group" / "intt.c"
+    file.write_text(file.read_text().replace("void falcon_intt(", "void mine("))
+    rows = cli.rows("check", "--variant", "./group", status=1)
+    assert ["does not define falcon_intt" in row["reason"] for row in rows] == [True, True]
+
+
+def test_an_edit_to_a_file_that_assembly_includes_is_seen(cli, lab):
+    cli.run("new", "falcon-512", "ntt", "k.c")
+    unit = variant_recipe(SCHEME, "ref", lab.toolchain).units[0]
+    subprocess.run(
+        ["cc", *unit.arguments, "-S", "k.c", "-o", "body.inc"], cwd=cli.folder, check=True
+    )
+    (cli.folder / "k.S").write_text('/* pqcycles: op=ntt */\n.include "body.inc"\n')
+    assert cli.rows("check", "--variant", "k.S")[0]["failed"] == 0
+    (cli.folder / "body.inc").write_text("")
+    assert cli.rows("check", "--variant", "k.S", status=1)[0]["failed"] == 1

@@ -188,6 +188,7 @@ const pqc_kernel *const falcon_kernel_ops[] = {
     &falcon_sampler_replay_op,
     &falcon_seeded_sign_op,
     &keccak_op,
+    &keccak_x4_op,
     &pqc_empty_op,
     NULL,
 };

@@ -41,8 +41,19 @@ def headers_digest(folder: Path) -> str:
     return files_digest(sorted(folder.glob("*.h")))
 
 
+def with_includes(unit: Unit) -> list[Path]:
+    """The source and what it names in quotes. The compiler reports none of the assembler's."""
+    files = [unit.source]
+    for file in files:
+        for name in re.findall(rb'[.#] *inc(?:lude|bin)\s+"([^"\0]+)"', read_source(file)):
+            places = (folder / os.fsdecode(name) for folder in (file.parent, *unit.includes))
+            found = next((place.resolve() for place in places if place.is_file()), None)
+            files += [found] if found and found not in files else []
+    return files
+
+
 def source_digest(unit: Unit) -> str:
-    return digest([files_digest([unit.source]), *map(headers_digest, unit.includes)])
+    return digest([files_digest(with_includes(unit)), *map(headers_digest, unit.includes)])
 
 
 def object_name(unit: Unit) -> str:

@@ -48,6 +48,8 @@ def check_all_kernels(
     for op in dict.fromkeys([*recipe.replaces, *kernels]):
         if op in impl.kernels and not tally.failures:
             check_kernel(kernels[op], impl, peer, chance, tally)
+    if not tally.failures:
+        oracles.of_module(recipe.scheme.family).check_samplers(recipe.scheme, impl, chance, tally)
     for op in [*recipe.replaces, *recipe.extra_ops]:
         if op in impl.kernels and not tally.failures:
             with lab.running(build) as fresh:

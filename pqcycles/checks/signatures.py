@@ -47,10 +47,17 @@ def check_forgeries(
         if what == "message" or (what == "signature" and not recipe.foreign):
             changes += with_wrong_lengths(valid[index])
         forged = {how: (*valid[:index], x, *valid[index + 1 :]) for how, x in changes}
+        if what == "message" and impl.holds_message:
+            pk, message, signed = valid
+            forged = {
+                how: (pk, x, signed.replace(message, x))
+                for how, x in changes
+                if len(x) == len(message)
+            }
         accepted = [how for how, parts in forged.items() if impl.verify(*parts)]
         if recipe.own_format and what != "message" and len(accepted) < len(changes) / 4:
             accepted = []
-        tally.passed += len(changes) - len(accepted)
+        tally.passed += len(forged) - len(accepted)
         tally.failures += [f"verify accepts a forgery: a {what} with {how}" for how in accepted]
 
 

@@ -114,7 +114,7 @@ def load_series(side: Side, request: Request) -> saved.Series:
         rows = [row for row in rows if row.op in wanted]
     if not rows:
         raise InputError(f"nothing to compare: {side.name} has none of the selected rows")
-    return saved.Series(side.label, run, rows)
+    return saved.Series(side.label, run, rows, every_variant=not side.part)
 
 
 def conclude_saved(request: Request, series: dict[Side, saved.Series], run: Run) -> None:

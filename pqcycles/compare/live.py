@@ -2,7 +2,7 @@
 
 from pqcycles.compare.verdicts import LOOKS, Gate, verdict
 from pqcycles.lab import Build
-from pqcycles.measure.bench import Bench, Plan, row_without_figures
+from pqcycles.measure.bench import Bench, Plan
 from pqcycles.measure.campaign import Campaign
 from pqcycles.measure.summary import rounded
 from pqcycles.results.schema import Comparison, GateOutcome, Row
@@ -25,7 +25,7 @@ class Comparer(Bench):
 
     def _outcomes(self, campaign: Campaign) -> list[GateOutcome | None]:
         candidates = range(1, len(campaign.job.builds))
-        if (gate := self._limit) is None:
+        if (gate := self._limit) is None or campaign.job.op == "empty":
             return [None for _ in candidates]
         summary = self.summarise(campaign)
         ratios = (summary.ratio(side, gate.confidence) for side in candidates)
@@ -58,19 +58,8 @@ class Comparer(Bench):
             plan.run.comparisons.append(found)
         return measured
 
-    def _withdraw(self, entry: Entry, build: Build, cause: str) -> None:
-        """Code that was wrong once keeps none of its figures."""
-        run, scheme, label = self.plan.run, entry.choice.scheme.name, build.recipe.variant
-        run.comparisons = [
-            c
-            for c in run.comparisons
-            if c.scheme != scheme or label not in (c.baseline, c.candidate)
-        ]
-        for index, row in enumerate(run.rows):
-            if (row.scheme, row.variant) == (scheme, label):
-                run.rows[index] = row_without_figures(entry, label, row.op, "failed", cause)
-            elif row.scheme == scheme and row.speedup and row.speedup.baseline == label:
-                row.speedup = None
+    def fails_whole(self, build: Build) -> bool:
+        return True
 
     def measure_op(self, entry: Entry, op: str, causes: dict[Build, str]) -> dict[Build, Row]:
         rows = super().measure_op(entry, op, causes)
@@ -78,13 +67,10 @@ class Comparer(Bench):
 
         def record(candidate: Build, row: Row, reason: str | None) -> None:
             labels = baseline.recipe.variant, candidate.recipe.variant
-            self.plan.run.comparisons.append(
-                Comparison(row.scheme, op, *labels, row.status, reason)
-            )
+            made = Comparison(row.scheme, op, *labels, row.status, reason)
+            made.gate = "undecided" if self._limit and row.status == "skipped" else None
+            self.plan.run.comparisons.append(made)
 
-        for build, row in rows.items():
-            if row.status == "failed" and build not in self._reported:
-                self._withdraw(entry, build, causes.setdefault(build, str(row.reason)))
         for candidate in (c for c in candidates if c not in self._reported):
             troubled = [b for b in (candidate, baseline) if b in rows and rows[b].status != "ok"]
             if culprit := min(troubled, key=lambda b: rows[b].status != "failed", default=None):

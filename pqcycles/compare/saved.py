@@ -25,6 +25,7 @@ class Series:
     label: str
     run: Run
     rows: list[Row]
+    every_variant: bool = False  # a whole file, which should have all that the baseline has
 
 
 def conditions(device: Device, settings: Settings) -> dict[str, object]:
@@ -79,6 +80,16 @@ def pair_rows(baseline: Series, candidate: Series) -> list[tuple[Row, Row]]:
     return pairs
 
 
+def without_partner(baseline: Series, candidate: Series) -> list[Row]:
+    """These must not slip through a gate unseen."""
+    paired = [row for pair in pair_rows(baseline, candidate) for row in pair]
+    covered = {(row.scheme, row.op) for row in paired}
+    expected = [
+        r for r in baseline.rows if candidate.every_variant or (r.scheme, r.op) not in covered
+    ]
+    return [row for row in expected + candidate.rows if not any(row is other for other in paired)]
+
+
 def compare_series(
     baseline: Series, candidates: list[Series], percent: float | None
 ) -> list[Comparison]:
@@ -117,7 +128,15 @@ def compare_series(
                 rounded, (ratio.value, ratio.low, ratio.high)
             )
             made.verdict = verdict(ratio)
-        if gate is not None:
+        if gate is not None and new.op != "empty":
             wide = separate_ratio(old.figures, new.figures, unit, gate.confidence)
             made.gate = gate.outcome(wide) if wide else "undecided"
+    for candidate in candidates:
+        for row in without_partner(baseline, candidate):
+            reason = f"only one side has it for {row.variant}"
+            made = Comparison(
+                row.scheme, row.op, baseline.label, candidate.label, "skipped", reason
+            )
+            made.gate, made.interleaved = "undecided" if gate else None, False
+            comparisons.append(made)
     return comparisons

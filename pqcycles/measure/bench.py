@@ -177,7 +177,29 @@ class Bench:
                 rows[build] = row_without_figures(
                     entry, build.recipe.variant, op, "skipped", "it does not offer this op"
                 )
-        return rows | self._measured_rows(entry, [b for b in entry.builds if b not in rows], op)
+        rows |= self._measured_rows(entry, [b for b in entry.builds if b not in rows], op)
+        for build, row in rows.items():
+            if row.status == "failed" and build not in causes and self.fails_whole(build):
+                causes[build] = str(row.reason)
+                self._withdraw(entry, build, causes[build])
+        return rows
+
+    def fails_whole(self, build: Build) -> bool:
+        """Whether a failure in one op takes away the side's other figures too."""
+        return build.recipe.foreign or build.recipe.base is not None
+
+    def _withdraw(self, entry: Entry, build: Build, cause: str) -> None:
+        run, scheme, label = self.plan.run, entry.choice.scheme.name, build.recipe.variant
+        run.comparisons = [
+            c
+            for c in run.comparisons
+            if c.scheme != scheme or label not in (c.baseline, c.candidate)
+        ]
+        for index, row in enumerate(run.rows):
+            if (row.scheme, row.variant) == (scheme, label):
+                run.rows[index] = row_without_figures(entry, label, row.op, "failed", cause)
+            elif row.scheme == scheme and row.speedup and row.speedup.baseline == label:
+                row.speedup = None
 
     def _check(self, entry: Entry) -> dict[Build, str]:
         causes = {}

@@ -77,6 +77,11 @@ class Oracle:
     def check(self, recipe: Recipe, impl: Implementation, chance: Generator, tally: Tally) -> None:
         """A family's own checks, after those that all schemes share."""
 
+    def check_samplers(
+        self, scheme: Scheme, impl: Implementation, chance: Generator, tally: Tally
+    ) -> None:
+        """For kernels that have no one right answer."""
+
     def other_version(self, scheme: Scheme, impl: Implementation, chance: Generator) -> str | None:
         """How outside code follows another version of the scheme, if it is seen to."""
         return None

@@ -33,19 +33,23 @@ def permute(state: bytes) -> bytes:
     return np.packbits(a, bitorder="little").tobytes()
 
 
+def permutation(op: str, count: int) -> Kernel:
+    """Of this many states, interleaved lane by lane."""
+
+    def expected(data: bytes) -> bytes:
+        states = np.frombuffer(data, "<u8").reshape(25, count).T
+        return np.array([np.frombuffer(permute(s.tobytes()), "<u8") for s in states]).T.tobytes()
+
+    size = 200 * count
+    extremes = {"all zeros": bytes(size), "all ones": b"\xff" * size}
+    return Kernel(
+        op, lambda chance: chance.bytes(size), expected, equal_as("<u8"), extremes.copy, "<u8"
+    )
+
+
 class Keccak(Oracle):
     def kernels(self, scheme: Scheme) -> list[Kernel]:
-        extremes = {"all zeros": bytes(200), "all ones": b"\xff" * 200}
-        return [
-            Kernel(
-                "keccak",
-                lambda chance: chance.bytes(200),
-                permute,
-                equal_as("<u8"),
-                extremes.copy,
-                "<u8",
-            )
-        ]
+        return [permutation("keccak", 1), permutation("keccak-x4", 4)]
 
 
 ORACLE = Keccak()

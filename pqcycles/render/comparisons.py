@@ -26,7 +26,7 @@ def records(run: Run) -> list[Record]:
         {name: getattr(c, name) for name in FIELDS}
         | {"unit": run.settings.unit, "notes": " ".join(notes_on(run, c)) or None}
         for c in run.comparisons
-        if c.status != "skipped"
+        if c.status != "skipped" or c.gate
     ]
 
 
@@ -64,11 +64,12 @@ def line(c: Comparison) -> dict[str, str]:
 def gate_note(run: Run) -> list[str]:
     if (percent := run.settings.fail_if_slower) is None:
         return []
-    outcomes = [c.gate or c.status for c in run.comparisons if c.status != "skipped"]
+    outcomes = [c.gate if c.status == "ok" else c.status for c in run.comparisons]
     causes = {
         "fail": f"more than {percent:g}% slower",
         "undecided": f"too near {percent:g}% to decide; try more --seconds",
         "failed": "without a figure",
+        "skipped": "not on both sides; select only those that are",
     }
     found = [f"{outcomes.count(key)} {text}" for key, text in causes.items() if key in outcomes]
     if found or not outcomes or not run.complete:

@@ -78,10 +78,20 @@ class Assembly:
 
     def blame_failed_file(self, missing: set[str]) -> None:
         """Raises the compile error of a file that would have defined one of the symbols."""
-        suspects = [file for file in self.failures if layouts.mentions(file, missing)]
-        for file in sorted(suspects, key=lambda file: layouts.mentions(file, {"main"})):
-            if not layouts.mentions(file, {"main"}):
+        for file in self.failures:
+            if layouts.mentions(file, missing) and "main" not in layouts.functions_in(file):
                 raise self.compile_error(file)
+
+    def refuse_stand_ins(self, chosen: list[Object]) -> None:
+        """A typo in ntt.c must not get ntt_old.c measured in its place."""
+        for file in (file for file in self.failures if file.is_relative_to(self.root)):
+            names = layouts.functions_in(file)
+            for item in chosen if "main" not in names else ():
+                if any(s == name or s.endswith(f"_{name}") for s in item.strong for name in names):
+                    raise CodeError(
+                        f"{self.compile_error(file)}\nTo use {item.origin} in its place, exclude "
+                        f"{file.name} in a manifest."
+                    )
 
     def prebuilt(self) -> list[Object]:
         if not (self.manifest.build or self.manifest.libraries):
@@ -134,4 +144,5 @@ class Assembly:
         chosen, missing = symbols.closure(roots, library)
         libc = ctypes.CDLL(None)
         self.blame_failed_file({name for name in missing if not hasattr(libc, name)})
+        self.refuse_stand_ins([item for item in chosen if item not in roots])
         return chosen

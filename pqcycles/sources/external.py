@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 from pqcycles import paths
@@ -53,6 +54,23 @@ def rust_flags(c_flags: tuple[str, ...]) -> str:
     return " ".join(cpus + [f"-Ctarget-feature=+{RUST_FEATURES.get(o, o)}" for o in plain])
 
 
+def unpack_archive(library: Path, folder: Path) -> None:
+    """Members that share a name go to folders of their own."""
+
+    def ar(place: Path, *arguments: str | Path) -> str:
+        place.mkdir(parents=True, exist_ok=True)
+        command = [require_tool("ar"), *arguments]
+        done = subprocess.run(command, cwd=place, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise CodeError(f"{library.name} is not a static library or an object: {done.stderr}")
+        return done.stdout
+
+    ar(folder, "x", library)  # keeps the last of each name
+    for name, count in Counter(ar(folder, "t", library).splitlines()).items():
+        for copy in range(1, count):
+            ar(folder / str(copy), "xN", str(copy), library, name)
+
+
 def unpack_libraries(work: Path, names: list[str]) -> None:
     """Loose objects can be chosen by symbol, and shuffled like any others."""
     for index, name in enumerate(names):
@@ -62,8 +80,8 @@ def unpack_libraries(work: Path, names: list[str]) -> None:
         folder.mkdir(parents=True)
         if library.suffix == ".o":
             shutil.copy(library, folder)
-        elif subprocess.run([require_tool("ar"), "x", library], cwd=folder, check=False).returncode:
-            raise CodeError(f"{name} is not a static library or an object, which are needed here")
+        else:
+            unpack_archive(library, folder)
 
 
 def own_build(
@@ -119,4 +137,4 @@ def own_build(
             (work / "done").touch()
     tools = f" with {', '.join(versions)}" if versions else ""
     note = f"Made by its own build{tools}, which may not use our compiler or all of our flags."
-    return work / "tree", sorted((work / "objects").glob("*/*.o")), note
+    return work / "tree", sorted((work / "objects").rglob("*.o")), note

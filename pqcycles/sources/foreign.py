@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from pqcycles import catalog
+from pqcycles import catalog, paths
 from pqcycles.build.recipes import Recipe
 from pqcycles.catalog import Op, Scheme, VariantManifest
 from pqcycles.errors import CodeError, InputError
@@ -54,6 +54,7 @@ class Configuration:
         start = external.crate_folder(self._home, manifest.crate) if manifest.crate else self._home
         if not (root := (start / manifest.root).resolve()).is_dir():
             raise InputError(f"{self._home}: the manifest's root, {root}, is not a folder")
+        paths.keep_private(root)
         return root
 
     @cached_property
@@ -74,8 +75,9 @@ class Configuration:
     @cached_property
     def scheme(self) -> Scheme:
         if (name := self._manifest.scheme) is not None:
-            exact = (s for s in catalog.schemes().values() if plain(s.name) == plain(name))
-            return next(exact, None) or catalog.own_scheme(name)
+            if plain(name) in (plain(s.family.name) for s in catalog.schemes().values()):
+                raise InputError(f"{self._home}: '{name}' is a family; name one of its schemes")
+            return layouts.known_scheme(name) or catalog.own_scheme(name)
         stated = self._built[0].name
         name = stated or layouts.folder_name(self._root)
         if known := layouts.known_scheme(name):

@@ -121,3 +121,10 @@ def mentions(file: Path, symbols: set[str]) -> bool:
     """Whether the file may define one of them, whatever prefix a macro gives it."""
     words = set(re.findall(r"\b(\w{4,})\s*[(:\[]", read_source(file).decode(errors="replace")))
     return any(symbol.endswith(word) for symbol in symbols for word in words)
+
+
+def functions_in(file: Path) -> set[str]:
+    """Those that a C file seems to export. Only for a file that does not compile."""
+    text = read_source(file).decode(errors="replace")
+    heads = re.findall(r"^(?=\w)([\w\s*]*?)\b(\w+)\s*\([^;{}()]*\)\s*\{", text, re.MULTILINE)
+    return {name for before, name in heads if "static" not in before.split()}

@@ -92,6 +92,17 @@ def open_path(context: Context, place: Path, configuration: str) -> Source:
     return overlay.Overlay(context, place, files, Manifest())
 
 
+def require_inside(side: Side, tree: Path, place: Path) -> None:
+    """Or the working copy would be measured under the revision's name."""
+    reached = [place, *manifests.matching(place, ["**/*.[chsS]"])]
+    if (file := place if place.suffix == ".toml" else place / manifests.FILE_NAME).is_file():
+        for manifest in manifests.read_configurations(file).values():
+            named = [manifest.root, *manifest.shims]
+            reached += [] if manifest.crate else [file.parent / name for name in named]
+    for path in (path for path in reached if not path.resolve().is_relative_to(tree.resolve())):
+        raise InputError(f"{side.text} leads outside the repository, to {path.resolve()}")
+
+
 def open_revision(context: Context, side: Side, sides: list[Side]) -> Source:
     """With no path of its own it takes another side's, or else the current folder."""
     models = (s for s in sides if s.kind == "path" or (s.kind == "git" and s.part))
@@ -104,6 +115,7 @@ def open_revision(context: Context, side: Side, sides: list[Side]) -> Source:
     if variant is not None and (tree / "impls" / "contract.h").is_file():
         source: Source = Variant(context, variant, catalog.read_modules([tree / "impls"]))
     elif place.exists():
+        require_inside(side, tree, place)
         source = open_path(context, place, configuration)
     else:
         raise InputError(f"{side.text}: {place.relative_to(tree)} is not in that revision")

@@ -1,6 +1,7 @@
 """A user's kernels, linked over one of our variants in place of its own."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from pqcycles.build.compiling import object_name, read_source
 from pqcycles.build.recipes import Recipe, Unit, include_folders, variant_recipe
 from pqcycles.build.toolchain import split_words
 from pqcycles.catalog import Scheme
-from pqcycles.errors import InputError
+from pqcycles.errors import CodeError, InputError
 from pqcycles.names import look_up
 from pqcycles.sources import Context, Source, Unavailable, symbols
 from pqcycles.sources.instruction_sets import best_variant, needs_more_flags
@@ -37,11 +38,31 @@ def schemes_with_kernels_in(text: str) -> list[Scheme]:
     ]
 
 
-def read_directives(text: str) -> dict[str, str]:
-    """From comments such as `pqcycles: scheme=falcon-512 base=avx2`."""
-    words = (word for line in DIRECTIVE.findall(text) for word in split_words("pqcycles:", line))
-    pairs = (word.split("=", 1) for word in words)
-    return {look_up("setting", key, DIRECTIVE_KEYS): value for key, value in pairs}
+def read_directives(text: str) -> dict[str, list[str]]:
+    """From comments such as `pqcycles: scheme=falcon-512 base=avx2`, in any number of files."""
+    found: dict[str, list[str]] = {}
+    for word in (
+        word for line in DIRECTIVE.findall(text) for word in split_words("pqcycles:", line)
+    ):
+        key, value = word.split("=", 1)
+        values = found.setdefault(look_up("setting", key, DIRECTIVE_KEYS), [])
+        values += [] if value in values else [value]
+    if len(found.get("base", [])) > 1:
+        raise InputError(f"the kernels name different bases: {', '.join(found['base'])}")
+    return found
+
+
+def bypasses(scheme: Scheme, base: str, replaced: set[str]) -> list[str]:
+    """Where a coarser kernel of the base does the work of one that the user replaced."""
+    chain = scheme.family.chain(base)
+    return [
+        f"{base}'s {coarse} stands in for {fine} in places, and is not replaced."
+        for module in scheme.family.with_dependencies()
+        for name in chain
+        if name in module.variants
+        for coarse, fine in module.variants[name].stands_in_for.items()
+        if fine in replaced and coarse not in replaced
+    ]
 
 
 class Overlay(Source):
@@ -54,17 +75,18 @@ class Overlay(Source):
         self._folder = place if place.is_dir() else place.parent
 
     def claims(self) -> list[Scheme]:
-        """A file is for one scheme, and a folder for all of its family, unless they say."""
-        if named := self._manifest.scheme or self._directives.get("scheme"):
-            return catalog.select_schemes([named])
-        found = schemes_with_kernels_in(self._text) or catalog.select_schemes([])[:1]
-        return (
-            [s for s in found if s.family is found[0].family] if self._place.is_dir() else found[:1]
-        )
+        """A file is for one scheme. A folder is for the whole family, unless its manifest says."""
+        if self._manifest.scheme is not None:
+            return catalog.select_schemes([self._manifest.scheme])
+        if named := self._directives.get("scheme"):
+            found = catalog.select_schemes(named)
+        else:
+            found = (schemes_with_kernels_in(self._text) or catalog.select_schemes([]))[:1]
+        return catalog.select_schemes([found[0].family.name]) if self._place.is_dir() else found
 
     def _base(self, scheme: Scheme) -> str:
         family, context = scheme.family, self._context
-        if named := self._manifest.base or self._directives.get("base"):
+        if named := self._manifest.base or self._directives.get("base", [""])[0]:
             base = look_up("base variant", named, {name: name for name in family.variants})
         elif context.partner is not None and context.partner in family.variants:
             base = context.partner
@@ -87,14 +109,23 @@ class Overlay(Source):
         )
         return [Unit(model.compiler, file, flags, includes) for file in self._files]
 
-    def _defined(self, units: list[Unit]) -> set[str]:
-        lab = self._context.lab
-        objects = [symbols.Object(lab.folder / object_name(unit), "") for unit in units]
-        return {
-            name
-            for item in symbols.read_symbols(objects, self._context.toolchain)
-            for name in item.defined
-        }
+    def _symbols(self, units: Sequence[Unit]) -> list[symbols.Object]:
+        objects = [symbols.Object(self._context.lab.folder / object_name(u), "") for u in units]
+        return symbols.read_symbols(objects, self._context.toolchain)
+
+    def _replaced(self, scheme: Scheme, own: list[Unit], base: Recipe) -> set[str]:
+        """Raises unless every kernel that the user means to replace really is."""
+        theirs, offered = self._symbols(own), kernel_symbols(scheme)
+        ours = {name for item in self._symbols(base.units) for name in item.defined}
+        replaced = {name for item in theirs for name in item.defined} & ours
+        for name in replaced - {name for item in theirs for name in item.strong}:
+            raise CodeError(f"its {name} is a weak symbol, so it would not replace ours")
+        for op in self._directives.get("op", []):
+            if (promised := look_up("kernel", op, offered)) not in replaced:
+                raise CodeError(f"missing symbol: it does not define {promised}")
+        if not replaced:
+            raise CodeError(f"missing symbol: it defines none of {', '.join(offered.values())}")
+        return replaced
 
     def _require_no_shadowing(self, base: Recipe) -> None:
         """A changed copy of one of our headers would reach the user's files but not ours."""
@@ -112,7 +143,10 @@ class Overlay(Source):
             return []
         base = variant_recipe(scheme, self._base(scheme), context.toolchain)
         self._require_no_shadowing(base)
-        stated = (*self._manifest.flags, *split_words("flags=", self._directives.get("flags", "")))
+        stated = (
+            *self._manifest.flags,
+            *split_words("flags=", " ".join(self._directives.get("flags", []))),
+        )
         # A kernel that started as a copy of the best variant's needs its headers and flags.
         family = scheme.family
         best_name = best_variant(family, context.lab.target)
@@ -128,12 +162,11 @@ class Overlay(Source):
         if failures:
             return [recipe]  # building it will give the compiler's lines
 
-        replaced = self._defined(own) & self._defined(list(base.units))
+        try:
+            replaced = self._replaced(scheme, own, base)
+        except CodeError as error:
+            return [replace(recipe, error=str(error))]
         offered = kernel_symbols(scheme)
-        promised = offered.get(self._directives.get("op", ""))
-        if not replaced or (promised and promised not in replaced):
-            wanted = promised or f"any kernel, such as {', '.join(offered.values())}"
-            return [replace(recipe, error=f"missing symbol: it does not define {wanted}")]
         groups = [g for m in scheme.family.with_dependencies() for g in m.manifest.groups]
         note = f"It is {base.variant}, with its own {', '.join(sorted(replaced))}"
         return [
@@ -144,6 +177,9 @@ class Overlay(Source):
                 unchecked=frozenset(
                     op for g in groups if set(g.symbols) <= replaced for op in g.frees
                 ),
-                notes=(note + (f", compiled with {' '.join(added)} added." if added else "."),),
+                notes=(
+                    note + (f", compiled with {' '.join(added)} added." if added else "."),
+                    *bypasses(scheme, base.variant, replaced),
+                ),
             )
         ]

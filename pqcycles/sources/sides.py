@@ -11,7 +11,7 @@ from pqcycles import catalog
 from pqcycles.build.toolchain import split_words
 from pqcycles.errors import InputError
 from pqcycles.names import look_up, plain, split_list
-from pqcycles.paths import without_paths
+from pqcycles.paths import keep_private, without_paths
 from pqcycles.progress import printable
 
 
@@ -41,6 +41,7 @@ def recognise(text: str) -> Side | None:
         return Side(text, "git", revision, inside)
     for place, part in [(text, ""), *(text.rsplit(":", n)[:2] for n in (1,) if ":" in text)]:
         if place and os.path.exists(place := os.path.expanduser(place)):  # noqa: PTH110, PTH111
+            keep_private(Path(place))
             saved = Path(place).suffix.lower() == ".json" and not Path(place).is_dir()
             return Side(text, "result" if saved else "path", place, part)
     return None

@@ -10,7 +10,7 @@
 /* Kernel. Lane (x, y) is state[x + 5y]. */
 void keccak_f1600(uint64_t state[KECCAK_LANES]);
 
-/* Kernel, in variants with vectors. Lane i of state j is states[i][j]; 32-byte aligned. */
+/* Kernel. Lane i of state j is states[i][j]; 32-byte aligned. */
 void keccak_f1600_x4(uint64_t states[KECCAK_LANES][4]);
 
 typedef struct {
@@ -27,5 +27,6 @@ void shake256_squeeze(shake256 *xof, void *out, size_t len);
 const uint8_t *shake256_next_block(shake256 *xof);
 
 extern const pqc_kernel keccak_op;
+extern const pqc_kernel keccak_x4_op;
 
 #endif

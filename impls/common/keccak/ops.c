@@ -1,4 +1,4 @@
-/* The op `keccak`: 25 little-endian lanes in and out. */
+/* The ops `keccak` and `keccak-x4`: little-endian lanes in and out. */
 #include "keccak.h"
 
 #define STATE_BYTES (KECCAK_LANES * sizeof(uint64_t))
@@ -16,3 +16,19 @@ static size_t store(uint8_t *output, void *work) {
 }
 
 const pqc_kernel keccak_op = {"keccak", STATE_BYTES, STATE_BYTES, load, run, store};
+
+static int load_x4(void *work, const uint8_t *input, size_t len) {
+    return load_exactly(work, 4 * STATE_BYTES, input, len);
+}
+
+static void run_x4(void *work) {
+    keccak_f1600_x4(work);
+}
+
+static size_t store_x4(uint8_t *output, void *work) {
+    return store_bytes(output, work, 4 * STATE_BYTES);
+}
+
+const pqc_kernel keccak_x4_op = {
+    "keccak-x4", 4 * STATE_BYTES, 4 * STATE_BYTES, load_x4, run_x4, store_x4,
+};

@@ -19,10 +19,14 @@ class Falcon(Oracle):
         vectors.check_built_in(p, impl, tally)
         encodings.check_keys(p, impl, not recipe.foreign, chance, tally)
         encodings.check_signatures(p, impl, not recipe.foreign, chance, tally)
-        if "sampler-z" in impl.kernels:
-            distributions.check_sampler(p, impl, chance, tally)
         for op in impl.signers:
             distributions.check_signer(p, impl, op, chance, tally)
+
+    def check_samplers(
+        self, scheme: Scheme, impl: Implementation, chance: Generator, tally: Tally
+    ) -> None:
+        if "sampler-z" in impl.kernels:
+            distributions.check_sampler(PARAMETERS[scheme.name], impl, chance, tally)
 
     def other_version(self, scheme: Scheme, impl: Implementation, chance: Generator) -> str | None:
         if encodings.has_round_2_bound(PARAMETERS[scheme.name], impl, chance):
