@@ -1,4 +1,4 @@
-"""Measures how often `compare` is wrong here, with the real command line. It takes 15 minutes."""
+"""Measures how often `compare` is wrong here, with the real command line. It takes 20 minutes."""
 
 import argparse
 import json
