@@ -16,7 +16,7 @@ from pqcycles.render.formats import Format, Record, emit, plain_table
 ROOT = Path(__file__).parents[2]
 PLANTED = str(Path(__file__).with_name("planted.c"))
 VERIFY = ("--scheme", "falcon-512", "--op", "verify")
-SIZING_STEPS = 2000
+SIZING_STEPS = 100
 
 Row = dict[str, Any]
 
@@ -58,7 +58,7 @@ def detections(runs: int) -> Iterator[Record]:
     (row,) = pqcycles("compare", planted(), planted(f"DELAY_STEPS={SIZING_STEPS}"), *sizing)
     for share, seconds in ((0.005, "2"), (0.0025, "10")):
         title = f"{share:.2%} planted, --seconds {seconds}"
-        steps = round(SIZING_STEPS * share / (row["ratio"] - 1))
+        steps = max(round(SIZING_STEPS * share / (row["ratio"] - 1)), 1)
         rows = repeated(
             title, runs, planted(), planted(f"DELAY_STEPS={steps}"), "--seconds", seconds
         )

@@ -1,7 +1,8 @@
 /* pqcycles: scheme=falcon-512 base=ref
  *
- * `ref`'s hash-to-point, followed by a delay of DELAY_STEPS multiplications. Builds differ only in
- * that number, or in SHIFT_BYTES of dead code. */
+ * `ref`'s hash-to-point, followed by DELAY_STEPS rounds of Keccak. A busy core slows those much as
+ * it slows the op, so the delay keeps its share. Builds differ only in that number, or in
+ * SHIFT_BYTES of dead code. */
 #undef PQC_KERNEL
 #define PQC_KERNEL
 #include "kernels.h"
@@ -12,6 +13,9 @@ static void original(int16_t c[FALCON_N], const uint8_t nonce[FALCON_NONCE_BYTES
 #define falcon_hash_to_point original
 #include "hash_to_point_ref.c" /* NOLINT(bugprone-suspicious-include) */
 #undef falcon_hash_to_point
+
+typedef uint64_t keccak_lane;
+#include "keccak_rounds.h"
 
 #ifndef DELAY_STEPS
 #define DELAY_STEPS 0
@@ -33,16 +37,15 @@ __asm__(SPACE(SHIFT_BYTES));
 #endif
 
 /* Both builds run the loop, so that both pay for entering and leaving it. */
-static volatile unsigned steps = 8 + DELAY_STEPS;
+static volatile unsigned steps = 2 + DELAY_STEPS;
+static keccak_lane states[2][KECCAK_LANES];
 
 void falcon_hash_to_point(int16_t c[FALCON_N], const uint8_t nonce[FALCON_NONCE_BYTES],
                           const uint8_t *msg, size_t msg_len) {
-    uintptr_t x = 3;
     original(c, nonce, msg, msg_len);
-    __asm__ volatile(FENCE : "+r"(x) : : "memory");
+    __asm__ volatile(FENCE : : "r"(states) : "memory");
     for (unsigned left = steps; left > 0; left--) {
-        x *= x;
-        __asm__ volatile("" : "+r"(x));
+        keccak_round(states[left % 2], states[1 - left % 2], left);
     }
-    __asm__ volatile(FENCE : "+r"(x) : : "memory");
+    __asm__ volatile(FENCE : : "r"(states) : "memory");
 }
