@@ -54,7 +54,8 @@ class Request:
 
 
 def first_of_each_family() -> list[str]:
-    return list({s.family: s.name for s in reversed(catalog.schemes().values())}.values())[::-1]
+    families = (module.manifest.schemes for module in catalog.modules().values())
+    return [next(iter(schemes)) for schemes in families if schemes]
 
 
 def require_pairs(choices: list[selection.Choice], sides: list[Side]) -> list[selection.Choice]:

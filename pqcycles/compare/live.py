@@ -31,17 +31,23 @@ class Comparer(Bench):
         ratios = (summary.ratio(side, gate.confidence) for side in candidates)
         return [gate.outcome(ratio) if ratio else "undecided" for ratio in ratios]
 
+    def _decide(self, campaign: Campaign) -> list[GateOutcome | None]:
+        """Measures longer while any candidate is borderline."""
+        plan, rows = self.plan, self.rows_among(len(campaign.job.builds))
+        outcomes = self._outcomes(campaign)
+        for look in range(1, LOOKS):
+            if "undecided" not in outcomes:
+                break
+            campaign.collect(plan.run.settings.seconds * rows * 2**look, plan.wait * rows)
+            outcomes = self._outcomes(campaign)
+        return outcomes
+
     def conclude(self, campaign: Campaign) -> list[Row]:
         plan, job = self.plan, campaign.job
-        for look in range(1, LOOKS):
-            if "undecided" in self._outcomes(campaign):
-                rows = self.rows_among(len(job.builds))
-                campaign.collect(plan.run.settings.seconds * rows * 2**look, plan.wait * rows)
+        outcomes = self._decide(campaign)
         baseline, *others = measured = super().conclude(campaign)
         summary = self.summarise(campaign)
-        for side, (row, outcome) in enumerate(
-            zip(others, self._outcomes(campaign), strict=True), 1
-        ):
+        for side, (row, outcome) in enumerate(zip(others, outcomes, strict=True), 1):
             found = Comparison(
                 row.scheme, row.op, baseline.variant, row.variant, "ok", gate=outcome
             )

@@ -1,14 +1,13 @@
 """Spending one op's time: a process per layout, and then more for layouts that had no quiet."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
 from pqcycles.measure import noise
-from pqcycles.measure.sampling import Job, Records, Shape, find_shape, sample_process
+from pqcycles.measure.sampling import Job, Records, Shape, Tick, find_shape, sample_process
 
 FEWEST_PROCESSES = 4
 USUAL_PROCESSES = 20
@@ -20,8 +19,6 @@ ENOUGH_QUIET_ROUNDS = 3
 
 # Two probes say little about a longer time between them.
 LONGEST_GATED_ROUND_SECONDS = 0.03
-
-Tick = Callable[[float], None]
 
 
 class Driver:

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.random import Generator
 
 from pqcycles.errors import InputError
 from pqcycles.measure.campaign import FEWEST_PROCESSES, MOST_PROCESSES, Driver
-from pqcycles.measure.sampling import Job, Records, Shape, session
+from pqcycles.measure.sampling import Job, Records, Shape, Tick, session
 
 # Its figure is a mean, so a repetition must be short enough to usually miss every disturbance.
 MIN_TIME = 0.00003
@@ -42,16 +41,10 @@ class GoogleBenchmark(Driver):
         return [order, *([] if self._paced_by_user else pacing), *self._flags]
 
     def sample(
-        self,
-        job: Job,
-        shape: Shape,
-        layout: int,
-        seconds: float,
-        chance: Generator,
-        tick: Callable[[float], None],
+        self, job: Job, shape: Shape, layout: int, seconds: float, chance: Generator, tick: Tick
     ) -> Records:
         names = [f"{b.recipe.scheme.name}/{b.recipe.variant}/{job.op}" for b in job.builds]
-        indices = (0, 0) if job.fixed_input else (int(chance.integers(2**40)), 1)
+        indices = job.indices(int(chance.integers(2**40)))
         flags = self._all_flags(shape, len(names), seconds)
         with session(job, shape, layout, chance) as running:
             unknown, text = running.request(

@@ -33,6 +33,7 @@ MAX_KEPT_NUMBERS = 25_000  # per process, however long the run
 BURST_BEFORE, CHAIN_BEFORE, BURST_AFTER, CHAIN_AFTER, EMPTY_BATCH, HEADER = range(6)
 
 Records = NDArray[np.int64]  # [round, side, header and samples]
+Tick = Callable[[float], None]  # reports the share that is done
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Job:
     message_bytes: int
     fixed_input: bool
     seed: int
+
+    def indices(self, first: int) -> tuple[int, int]:
+        """The first input's index, and the step to the next."""
+        return (0, 0) if self.fixed_input else (first, 1)
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,7 @@ class Session:
 
     def sample(self, rounds: int, first_index: int) -> Records:
         shape = self._shape
-        indices = (0, 0) if self._job.fixed_input else (first_index, 1)
+        indices = self._job.indices(first_index)
         (reply,) = self.request("sample", rounds, shape.samples, shape.warm_ups, *indices)
         return np.frombuffer(reply, "<i8").reshape(rounds, len(self._order), -1)
 
@@ -148,12 +153,7 @@ class Thinned:
 
 
 def sample_process(
-    job: Job,
-    shape: Shape,
-    layout: int,
-    seconds: float,
-    chance: Generator,
-    tick: Callable[[float], None],
+    job: Job, shape: Shape, layout: int, seconds: float, chance: Generator, tick: Tick
 ) -> Records:
     kept = Thinned(MAX_KEPT_NUMBERS)
     index = int(chance.integers(2**40))
