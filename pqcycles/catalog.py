@@ -37,12 +37,20 @@ class SchemeManifest(Struct, frozen=True, forbid_unknown_fields=True):
     level: Annotated[int, Meta(ge=1, le=5)] | None = None
     key_bytes: tuple[int, int] | None = None
     defines: dict[str, int | str] = {}
+    version: str = ""  # in place of the family's
+    uses: list[str] = []  # beside the family's
+    aliases: list[str] = []  # what outside code calls it
+    slow: list[Literal["keygen", "sign"]] = []  # ops that take seconds
+    signatures: Annotated[int, Meta(ge=1)] | None = None  # per key, if the scheme is stateful
 
 
 class ModuleManifest(Struct, frozen=True, forbid_unknown_fields=True):
     sources: list[str] = []
     uses: list[str] = []
     version: str = ""
+    order: int = 100  # among the families
+    mark: str = ""  # a word that goes with its schemes' names
+    warning: str = ""
     schemes: dict[str, SchemeManifest] = {}
     ops: dict[str, Op] = {}
     groups: list[Group] = []
@@ -54,8 +62,9 @@ class VariantManifest(Struct, frozen=True, forbid_unknown_fields=True):
     arch: list[str] = []
     features: list[str] = []
     flags: list[str] = []
+    optional: dict[str, list[str]] = {}  # more flags, where the CPU has a feature
     kernels: dict[str, list[str]] = {}
-    stands_in_for: dict[str, str] = {}  # a coarse kernel, and the one whose work it does
+    stands_in_for: dict[str, str | list[str]] = {}  # a coarse kernel, and whose work it does
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +80,8 @@ class Module:
     def name(self) -> str:
         return self.folder.name
 
-    def with_dependencies(self) -> list["Module"]:
-        found = [self]
+    def with_dependencies(self, further: Iterable[str] = ()) -> list["Module"]:
+        found = [self, *(look_up("module", name, self.neighbours) for name in further)]
         for module in found:
             used = (look_up("module", name, self.neighbours) for name in module.manifest.uses)
             found += [other for other in used if other not in found]
@@ -88,8 +97,12 @@ class Module:
             chain.append(fallback)
         return chain
 
-    def flags(self, variant: str) -> tuple[str, ...]:
-        return tuple(f for name in reversed(self.chain(variant)) for f in self.variants[name].flags)
+    def flags(self, variant: str, features: frozenset[str] = frozenset()) -> tuple[str, ...]:
+        flags: list[str] = []
+        for own in (self.variants[name] for name in reversed(self.chain(variant))):
+            flags += own.flags
+            flags += (f for need, more in own.optional.items() if need in features for f in more)
+        return tuple(flags)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +116,17 @@ class Scheme:
         return self.name in self.family.manifest.schemes
 
     @property
+    def version(self) -> str:
+        return self.manifest.version or self.family.manifest.version
+
+    @property
+    def modules(self) -> list[Module]:
+        """Its family first."""
+        return self.family.with_dependencies(self.manifest.uses)
+
+    @property
     def ops(self) -> dict[str, Op]:
-        used = self.family.with_dependencies()
-        return {name: op for module in used for name, op in module.manifest.ops.items()}
+        return {name: op for module in self.modules for name, op in module.manifest.ops.items()}
 
 
 def read_module(manifest: Path, neighbours: dict[str, Module]) -> Module:
@@ -160,18 +181,22 @@ def own_scheme(name: str, identity: str = "") -> Scheme:
 def schemes() -> dict[str, Scheme]:
     return {
         name: Scheme(name, module, manifest)
-        for module in modules().values()
+        for module in sorted(modules().values(), key=lambda module: module.manifest.order)
         for name, manifest in module.manifest.schemes.items()
     }
 
 
 def select_schemes(names: list[str], others: Iterable[Scheme] = ()) -> list[Scheme]:
-    """A family's name selects all its sets, and no name selects everything."""
+    """A family's name selects all its sets, as ml-dsa does its own. No name selects everything."""
     known = {scheme.name: [scheme] for scheme in others}
     for scheme in schemes().values():
         known[scheme.name] = [scheme]
         if scheme.family.name != scheme.name:
             known.setdefault(scheme.family.name, []).append(scheme)
+        words = scheme.name.split("-")
+        for stem in ("-".join(words[:count]) for count in range(1, len(words))):
+            if stem != scheme.family.name and stem not in schemes() and len(stem) > 3:
+                known.setdefault(stem, []).append(scheme)
     chosen = [scheme for name in names for scheme in look_up("scheme", name, known)]
     return list(dict.fromkeys(chosen or schemes().values()))
 

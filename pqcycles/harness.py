@@ -6,6 +6,7 @@ import signal
 import struct
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn, Self
@@ -161,6 +162,8 @@ class Implementation:
     signers: list[str]
     kernels: dict[str, int]  # with the size of each one's working memory
     unchecked: frozenset[str] = frozenset()
+    foreign: bool = False
+    kept_key: Callable[[], tuple[bytes, bytes]] | None = None
 
     def _call(self, op: str, command: str, *fields: Field) -> tuple[int, list[bytes]]:
         try:
@@ -175,12 +178,21 @@ class Implementation:
             raise CodeError(f"keygen failed with status {status}", self.side)
         return pk, sk
 
-    def try_sign(self, sk: bytes, message: bytes, tape: bytes, op: str = "sign") -> bytes | None:
-        """None if the key is refused."""
+    def some_key(self, tape: bytes) -> tuple[bytes, bytes]:
+        """A new key, or always the same one if the scheme makes them slowly."""
+        return self.kept_key() if self.kept_key else self.keygen(tape)
+
+    def sign_on(
+        self, sk: bytes, message: bytes, tape: bytes, op: str = "sign"
+    ) -> tuple[bytes | None, bytes]:
+        """The signature, or None if the key is refused; and the key as signing left it."""
         if len(sk) != self.secret_key_bytes:
-            return None
-        status, (signature, _) = self._call(op, "sign", op, sk, message, tape)
-        return signature if status == 0 else None
+            return None, sk
+        status, (signature, updated) = self._call(op, "sign", op, sk, message, tape)
+        return signature if status == 0 else None, updated
+
+    def try_sign(self, sk: bytes, message: bytes, tape: bytes, op: str = "sign") -> bytes | None:
+        return self.sign_on(sk, message, tape, op)[0]
 
     def sign(self, sk: bytes, message: bytes, tape: bytes, op: str = "sign") -> bytes:
         if (signature := self.try_sign(sk, message, tape, op)) is None:

@@ -7,12 +7,14 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from pqcycles import paths
+from pqcycles import keys, paths
 from pqcycles.build import compiling, linking, recipes
 from pqcycles.build.recipes import Recipe, Unit
 from pqcycles.build.toolchain import INSTALL_HINT, Toolchain
+from pqcycles.catalog import Scheme
 from pqcycles.errors import CodeError, InputError
 from pqcycles.files import locked
 from pqcycles.harness import Harness, Implementation
@@ -20,6 +22,7 @@ from pqcycles.progress import Progress, say
 from pqcycles.targets import Target
 
 ABANDONED_AFTER_SECONDS = 7 * 86400
+PATIENCE_WITH_SLOW_SCHEMES = 20  # times --timeout
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +81,18 @@ class Lab:
         )
 
     def build(self, wanted: Iterable[Recipe] = ()) -> list[Build]:
-        """Builds the harness too. A variant that does not compile comes back with its error."""
+        """The first call builds the harness too. A variant that does not compile comes back with its error."""
         wanted = list(wanted)
-        own = recipes.harness_units(self.target, self.toolchain)
-        pads = recipes.pad_units(self.toolchain)
+        own = [] if self._pads else recipes.harness_units(self.target, self.toolchain)
+        pads = [] if self._pads else recipes.pad_units(self.toolchain)
         units = dict.fromkeys(own + pads, self.toolchain.version)
         units |= {unit: recipe.toolchain.version for recipe in wanted for unit in recipe.units}
         failures = self.compile(units)
+        if own:
+            self._link_harness(own, pads, failures)
+        return [self._finish(recipe, failures) for recipe in wanted]
+
+    def _link_harness(self, own: list[Unit], pads: list[Unit], failures: dict[Unit, str]) -> None:
         try:
             for unit in (unit for unit in own + pads if unit in failures):
                 raise CodeError(f"does not compile:\n{failures[unit]}")
@@ -93,10 +101,9 @@ class Lab:
             raise InputError(f"the harness {error}\n{INSTALL_HINT}") from None
         self._pads = self._objects(pads)
         self.harness_digest = compiling.files_digest(self._objects(own))
-        return [self._finish(recipe, failures) for recipe in wanted]
 
     def add_google_benchmark(self) -> None:
-        """Links the harness again, with that driver. It comes after the last `build`."""
+        """Links the harness again, with that driver. It comes after a `build`."""
         own = recipes.harness_units(self.target, self.toolchain)
         driver = recipes.gbench_unit(own[0])
         libraries = ["-lbenchmark", "-lstdc++", "-lpthread", "-lm"]
@@ -120,16 +127,25 @@ class Lab:
             self._libraries[build, layout] = self.target.stage(path)
         return self._libraries[build, layout]
 
-    def start(self) -> Harness:
-        command = self.target.command(self.folder / "harness", self.timeout)
-        return Harness(command, self.timeout, self.folder / f"stderr-{next(self._serial)}")
+    def start(self, scheme: Scheme | None = None) -> Harness:
+        slow = scheme is not None and scheme.manifest.slow
+        timeout = self.timeout * (PATIENCE_WITH_SLOW_SCHEMES if slow else 1)
+        command = self.target.command(self.folder / "harness", timeout)
+        return Harness(command, timeout, self.folder / f"stderr-{next(self._serial)}")
 
     @contextmanager
     def running(self, build: Build) -> Iterator[Implementation]:
         """The build alone in a process."""
-        library = self.library(build)
-        with self.start() as harness:
-            yield replace(harness.load(library), unchecked=build.recipe.unchecked)
+        library, recipe = self.library(build), build.recipe
+        with self.start(recipe.scheme) as harness:
+            impl = harness.load(library)
+            kept = partial(keys.kept_key, self, build, impl.public_key_bytes)
+            yield replace(
+                impl,
+                unchecked=recipe.unchecked,
+                foreign=recipe.foreign,
+                kept_key=kept if "keygen" in recipe.scheme.manifest.slow else None,
+            )
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Which files get compiled with which flags."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -71,10 +72,24 @@ def module_sources(module: Module, chain: list[str]) -> list[Path]:
     return own + [file for files in groups.values() for file in files]
 
 
-def include_folders(module: Module, chain: list[str]) -> tuple[Path, ...]:
+def scheme_sources(scheme: Scheme, chain: list[str]) -> dict[Path, Module]:
+    """{NAME} in the name of a file stands for the scheme's define."""
+    found = {}
+    for module in scheme.modules:
+        for source in module_sources(module, chain):
+            name = source.name
+            for define, value in scheme.manifest.defines.items():
+                name = name.replace(f"{{{define}}}", str(value))
+            found[source.with_name(name)] = module
+    return found
+
+
+def include_folders(
+    module: Module, chain: list[str], further: Iterable[str] = ()
+) -> tuple[Path, ...]:
     """A variant's headers come before those of its fallback, so that it can replace them."""
     folders = []
-    for used in module.with_dependencies():
+    for used in module.with_dependencies(further):
         folders += [used.folder / name for name in chain if name in used.variants] + [used.folder]
     return (*folders, paths.DATA / "impls")
 
@@ -82,7 +97,7 @@ def include_folders(module: Module, chain: list[str]) -> tuple[Path, ...]:
 def variant_recipe(scheme: Scheme, variant: str, toolchain: Toolchain) -> Recipe:
     family = scheme.family
     chain = family.chain(variant)
-    flags = (*OPTIMISATION, *family.flags(variant), *toolchain.flags)
+    flags = (*OPTIMISATION, *family.flags(variant, toolchain.features), *toolchain.flags)
     defines = tuple(f"-D{name}={value}" for name, value in scheme.manifest.defines.items())
     units = [
         # Shared modules get no scheme's defines, so one object serves every scheme.
@@ -90,10 +105,9 @@ def variant_recipe(scheme: Scheme, variant: str, toolchain: Toolchain) -> Recipe
             toolchain.command,
             source,
             (*LANGUAGE, *flags, *(defines if module is family else ())),
-            include_folders(module, chain),
+            include_folders(module, chain, scheme.manifest.uses if module is family else ()),
         )
-        for module in family.with_dependencies()
-        for source in module_sources(module, chain)
+        for source, module in scheme_sources(scheme, chain).items()
     ]
     return Recipe(scheme, variant, toolchain, flags, tuple(units))
 

@@ -22,6 +22,7 @@ class Toolchain:
     version: str
     machine: str  # as in x86_64-linux-gnu
     flags: tuple[str, ...]  # the user's, which come after ours
+    features: frozenset[str] = frozenset()  # of the CPU that it builds for
 
     @property
     def sanitizers(self) -> tuple[str, ...]:
@@ -65,4 +66,5 @@ def find_toolchain(target: Target, cc: str | None = None, cflags: str = "") -> T
     if version.startswith("cc ("):  # GCC calls itself by the name that it was started with
         version = "g" + version
     flags = tuple(split_words("--cflags", cflags))
-    return Toolchain(tuple(command), version, ask(command, "-dumpmachine"), flags)
+    machine = ask(command, "-dumpmachine")
+    return Toolchain(tuple(command), version, machine, flags, target.features)

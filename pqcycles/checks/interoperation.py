@@ -24,12 +24,13 @@ class Translated(Implementation):
         assert self.scheme is not None
         return oracles.of_module(self.scheme.family).attach(self.scheme, self, message, signature)
 
-    def try_sign(self, sk: bytes, message: bytes, tape: bytes, op: str = "sign") -> bytes | None:
+    def sign_on(
+        self, sk: bytes, message: bytes, tape: bytes, op: str = "sign"
+    ) -> tuple[bytes | None, bytes]:
         assert self.scheme is not None
-        made = super().try_sign(sk, message, tape, op)
-        return made and oracles.of_module(self.scheme.family).detach(
-            self.scheme, self, message, made
-        )
+        made, updated = super().sign_on(sk, message, tape, op)
+        oracle = oracles.of_module(self.scheme.family)
+        return made and oracle.detach(self.scheme, self, message, made), updated
 
     def verify(self, pk: bytes, message: bytes, signature: bytes) -> bool:
         native = self.native(message, signature)
@@ -43,7 +44,7 @@ def translated(impl: Implementation, scheme: Scheme) -> Translated:
 def passes(
     owner: Implementation, signer: Implementation, verifier: Implementation, chance: Generator
 ) -> bool:
-    pk, sk = owner.keygen(chance.bytes(TAPE_BYTES))
+    pk, sk = owner.some_key(chance.bytes(TAPE_BYTES))
     for _ in range(ATTEMPTS):
         message = chance.bytes(59)
         if (signature := signer.try_sign(sk, message, chance.bytes(TAPE_BYTES))) is None:
@@ -58,7 +59,7 @@ def check_exchange(
     scheme: Scheme, impl: Implementation, reference: Implementation, chance: Generator, tally: Tally
 ) -> None:
     """`impl` is known to agree with itself."""
-    ours = f"{scheme.name} {scheme.family.manifest.version}".strip()
+    ours = f"{scheme.name} {scheme.version}".strip()
     sizes = [f"{x.public_key_bytes} and {x.secret_key_bytes}" for x in (impl, reference)]
     if sizes[0] != sizes[1]:
         problem = f"its keys have {sizes[0]} bytes, and those of {ours} have {sizes[1]}"
@@ -81,7 +82,7 @@ def check_exchange(
     bug = "a bug, since it agrees with ref otherwise"
     tally.expect(accepted, f"{bug}: ref rejects its signatures")
     tally.expect(accepts, f"{bug}: it rejects ref's signatures")
-    if accepted and accepts:
+    if accepted and accepts and "sign" not in scheme.manifest.slow:
         tally.expect(
             passes(reference, impl, reference, chance), f"{bug}: it cannot sign with ref's key"
         )

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from pqcycles.build.recipes import Recipe
 from pqcycles.checks.tally import Tally
+from pqcycles.errors import CodeError
 from pqcycles.harness import Implementation
 
 TAPE_BYTES = 256
@@ -62,15 +63,20 @@ def check_forgeries(
 
 
 def check_signatures(impl: Implementation, recipe: Recipe, chance: Generator, tally: Tally) -> None:
-    pk, sk = impl.keygen(chance.bytes(TAPE_BYTES))
-    other_pk, _ = impl.keygen(chance.bytes(TAPE_BYTES))
+    """A slow scheme makes one key, or one signature, where others make several."""
+    slow = recipe.scheme.manifest.slow
+    pk, sk = impl.some_key(chance.bytes(TAPE_BYTES))
+    other_pk = None if slow else impl.keygen(chance.bytes(TAPE_BYTES))[0]
     for op in impl.signers:
-        for length in MESSAGE_LENGTHS:
+        for length in [59] if "sign" in slow else MESSAGE_LENGTHS:
             message = chance.bytes(length)
-            signature = impl.sign(sk, message, chance.bytes(TAPE_BYTES), op)
+            signature, sk = impl.sign_on(sk, message, chance.bytes(TAPE_BYTES), op)
+            if signature is None:
+                raise CodeError(f"{op} failed with a valid key")
             what = f"the signature that {op} made for {length} bytes"
             tally.expect(impl.verify(pk, message, signature), f"a bug: verify rejects {what}")
             if length == 59:
                 check_forgeries(impl, (pk, message, signature), recipe, chance, tally)
+            if length == 59 and other_pk is not None:
                 accepted = impl.verify(other_pk, message, signature)
                 tally.expect(not accepted, f"verify accepts {what} under another key")

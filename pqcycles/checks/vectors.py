@@ -89,23 +89,35 @@ def read_assignments(path: Path, text: str) -> Document:
     return Document(path, title, text, records=records)
 
 
+def members(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """One that is not an object has no fields, so that its reader says which is missing."""
+    listed = parent.get(name)
+    return [x if isinstance(x, dict) else {} for x in listed] if isinstance(listed, list) else []
+
+
+def plain_fields(parent: dict[str, Any]) -> dict[str, Any]:
+    return {name: x for name, x in parent.items() if not isinstance(x, list | dict)}
+
+
 def read_document(path: Path) -> Document:
+    """A test of ACVP or Wycheproof inherits the fields of its group and of the file."""
     text = read_text(path, MAX_MEGABYTES)
     if not text.lstrip().startswith("{"):
         return read_assignments(path, text)
     top = parse_json(path, text)
-    tests = top.get("tests")
-    records = [
-        Record(f"{path}, test {i}", test if isinstance(test, dict) else {})
-        for i, test in enumerate(tests if isinstance(tests, list) else [])
-    ]
-    return Document(path, str(top.get("parameterSet", "")), text, top, records)
+    tests = members(top, "tests")
+    for group in members(top, "testGroups"):
+        tests += [plain_fields(top) | plain_fields(group) | own for own in members(group, "tests")]
+    records = [Record(f"{path}, test {t.get('tcId', i)}", t) for i, t in enumerate(tests)]
+    title = top.get("parameterSet", top.get("algorithm", ""))
+    return Document(path, str(title), text, top, records)
 
 
 def vector_files(path: Path) -> list[Path]:
-    """The file itself, or those in a folder."""
+    """The file itself, or those in a folder and below it, without hidden ones."""
     if not path.is_dir():
         return [path]
-    if not (files := sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES)):
+    found = (f for f in path.rglob("*") if f.suffix.lower() in SUFFIXES and not f.is_dir())
+    if not (files := sorted(f for f in found if "/." not in f"/{f.relative_to(path)}")):
         raise InputError(f"{path}: no {', '.join(SUFFIXES)} files in this folder")
     return files

@@ -16,7 +16,7 @@ def schemes() -> list[Record]:
         {
             "scheme": scheme.name,
             "family": scheme.family.name,
-            "version": scheme.family.manifest.version,
+            "version": scheme.version,
             "level": scheme.manifest.level,
             "variants": ", ".join(scheme.family.variants),
         }
@@ -40,7 +40,9 @@ def variants() -> list[Record]:
     ]
     for name, file in catalog.baselines().items():
         for manifest in read_configurations(file).values():
-            family = catalog.select_schemes([str(manifest.scheme)])[0].family
+            if (scheme := catalog.schemes().get(str(manifest.scheme))) is None:
+                continue
+            family = scheme.family
             needs = family.variants.get(
                 manifest.like or "", catalog.VariantManifest(arch=manifest.arch)
             )

@@ -26,7 +26,6 @@ def new(
 
     from pqcycles import catalog
     from pqcycles.sources import drafts
-    from pqcycles.sources.instruction_sets import best_variant
     from pqcycles.targets import find_target
 
     def typed(path: Path) -> str:
@@ -44,5 +43,5 @@ def new(
     if file.suffix != ".c":
         raise InputError(f"{file}: the kernel is written in C, so its name must end in .c")
     drafts.write_new(file, drafts.draft_kernel(scheme, words[1], variant))
-    rival = variant or best_variant(scheme.family, find_target("host"))
+    rival = variant or find_target("host").best_variant(scheme.family)
     say(f"Wrote {file}. Edit it, then: pqcycles compare {rival} {typed(file)}")

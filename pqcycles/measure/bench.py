@@ -30,7 +30,7 @@ def describe(build: Build, checks_passed: int) -> BuildRecord:
     return BuildRecord(
         scheme=recipe.scheme.name,
         variant=recipe.variant,
-        scheme_version="" if recipe.own_format else recipe.scheme.family.manifest.version,
+        scheme_version="" if recipe.own_format else recipe.scheme.version,
         level=recipe.scheme.manifest.level,
         compiler=without_paths(recipe.toolchain.version),
         flags=[without_paths(flag) for flag in recipe.flags],

@@ -106,7 +106,7 @@ class Session:
 
 @contextmanager
 def session(job: Job, shape: Shape, layout: int, chance: Generator) -> Iterator[Session]:
-    with job.lab.start() as harness:
+    with job.lab.start(job.builds[0].recipe.scheme) as harness:
         started = Session(job, harness, shape, chance.permutation(len(job.builds)).tolist())
         started.load(layout)
         yield started

@@ -112,7 +112,7 @@ def of_module(module: Module) -> Oracle:
 def kernels(recipe: Recipe) -> dict[str, Kernel]:
     """A user's extra kernel gets random bytes, and has no answer but its own first one."""
     scheme = recipe.scheme
-    used = scheme.family.with_dependencies()
+    used = scheme.modules
     found = {kernel.op: kernel for module in used for kernel in of_module(module).kernels(scheme)}
     for name, op in recipe.ops.items():
         if op.kind == "kernel" and name not in found:

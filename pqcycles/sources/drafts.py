@@ -6,7 +6,7 @@ import re
 import string
 from pathlib import Path
 
-from pqcycles.build.recipes import module_sources
+from pqcycles.build.recipes import scheme_sources
 from pqcycles.catalog import REFERENCE, Scheme
 from pqcycles.errors import InputError
 from pqcycles.names import look_up, slug
@@ -37,14 +37,11 @@ def only_kernel(source: str, symbol: str) -> str:
 
 def kernel_source(scheme: Scheme, op: str, symbol: str, variant: str | None) -> str:
     """With no variant named, it is portable and works over any base."""
-    template = scheme.family.folder / "templates" / f"{op}.c"
-    if variant is None and template.exists():
-        return template.read_text(encoding="utf-8")
+    for template in (module.folder / "templates" / f"{op}.c" for module in scheme.modules):
+        if variant is None and template.exists():
+            return template.read_text(encoding="utf-8")
     chain = scheme.family.chain(variant or REFERENCE)
-    files = (
-        f for module in scheme.family.with_dependencies() for f in module_sources(module, chain)
-    )
-    texts = (file.read_text(encoding="utf-8") for file in files)
+    texts = (file.read_text(encoding="utf-8") for file in scheme_sources(scheme, chain))
     return only_kernel(
         next(t for t in texts if re.search(rf"PQC_KERNEL \w+ {symbol}\(", t)), symbol
     )

@@ -11,7 +11,6 @@ from pqcycles.names import plain
 from pqcycles.sources import Context, Source, Unavailable, external, layouts
 from pqcycles.sources.assembly import Assembly
 from pqcycles.sources.instruction_sets import (
-    best_variant,
     needs_more_flags,
     surely_needs_avx2,
     variant_flags,
@@ -31,7 +30,7 @@ class Configuration:
         manifest, target = self._manifest, self._context.lab.target
         known = layouts.known_scheme(manifest.scheme or "")
         family = (known or next(iter(catalog.schemes().values()))).family
-        best = best_variant(family, target)
+        best = target.best_variant(family)
         if reason := target.obstacle(VariantManifest(arch=manifest.arch)):
             raise Unavailable(reason)
         if manifest.like is not None:
@@ -42,11 +41,11 @@ class Configuration:
                 )
             if reason := target.obstacle(family.variants[like]):
                 raise Unavailable(reason)
-            return [variant_flags(family, like)]
-        first = variant_flags(family, self._context.partner)
+            return [variant_flags(family, like, target)]
+        first = variant_flags(family, self._context.partner, target)
         if not first and surely_needs_avx2(matching(self._root, ["*.c", "*.h"])):
-            first = variant_flags(family, best)
-        return list(dict.fromkeys([first, variant_flags(family, best), ("-march=native",)]))
+            first = variant_flags(family, best, target)
+        return list(dict.fromkeys([first, variant_flags(family, best, target), ("-march=native",)]))
 
     @cached_property
     def _root(self) -> Path:

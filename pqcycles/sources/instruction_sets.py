@@ -14,14 +14,9 @@ MISSING_FEATURE = re.compile(
 )
 
 
-def best_variant(family: Module, target: Target) -> str:
-    """Of those that can run, the one that builds on the most others."""
-    usable = (name for name, variant in family.variants.items() if not target.obstacle(variant))
-    return max(usable, key=lambda name: len(family.chain(name)))
-
-
-def variant_flags(family: Module, variant: str | None) -> tuple[str, ...]:
-    return family.flags(variant) if variant is not None and variant in family.variants else ()
+def variant_flags(family: Module, variant: str | None, target: Target) -> tuple[str, ...]:
+    known = variant is not None and variant in family.variants
+    return family.flags(str(variant), target.features) if known else ()
 
 
 def needs_more_flags(compiler_messages: str) -> bool:

@@ -104,9 +104,10 @@ def api_flags(header: ApiHeader, defined: set[str], toolchain: Toolchain) -> tup
 def known_scheme(name: str) -> catalog.Scheme | None:
     """Falcon-padded-512 and falcon512dyn are both falcon-512."""
     for scheme in catalog.schemes().values():
-        words = re.findall(r"[a-z]+|\d+", scheme.name)
-        if re.search(r"(?:padded)?".join(words) + r"(?!\d)", plain(name)):
-            return scheme
+        for spelling in (scheme.name, *scheme.manifest.aliases):
+            words = re.findall(r"[a-z]+|\d+", spelling.casefold())
+            if re.search(r"(?:padded)?".join(words) + r"(?!\d)", plain(name)):
+                return scheme
     return None
 
 

@@ -43,12 +43,27 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     ops: dict[str, ExtraOp] = {}
 
 
+def per_scheme(path: Path, named: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """A configuration with `schemes` stands for one of each, with {scheme} in its root filled in."""
+    found = {}
+    for name, own in named.items():
+        if "schemes" not in own:
+            found[name] = own
+            continue
+        root = validated(path, own.get("root", "."), str)
+        for scheme in validated(path, own.pop("schemes"), list[str]):
+            if scheme in found or (scheme != name and scheme in named):
+                raise InputError(f"{path}: two configurations are called {scheme}")
+            found[scheme] = own | {"scheme": scheme, "root": root.replace("{scheme}", scheme)}
+    return found
+
+
 def read_configurations(path: Path) -> dict[str, Manifest]:
     """A file with no configurations has one, with an empty name."""
     shared = read_toml(path, dict[str, Any])
     named = validated(path, shared.pop("configurations", {}), dict[str, dict[str, Any]])
     found = {}
-    for name, own in (named or {"": {}}).items():
+    for name, own in (per_scheme(path, named) or {"": {}}).items():
         flags = [*validated(path, shared, Manifest).flags, *validated(path, own, Manifest).flags]
         found[name] = validated(path, shared | own | {"flags": flags}, Manifest)
         for pattern in [*(found[name].sources or []), *found[name].exclude]:

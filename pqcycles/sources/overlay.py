@@ -13,7 +13,7 @@ from pqcycles.catalog import Scheme
 from pqcycles.errors import CodeError, InputError
 from pqcycles.names import look_up
 from pqcycles.sources import Context, Source, Unavailable, symbols
-from pqcycles.sources.instruction_sets import best_variant, needs_more_flags
+from pqcycles.sources.instruction_sets import needs_more_flags
 from pqcycles.sources.manifests import Manifest
 
 DIRECTIVE = re.compile(r"pqcycles:((?: +\w+=(?:\"[^\"\n]*\"|[^\s*]+))+)")
@@ -30,12 +30,13 @@ def kernel_symbols(scheme: Scheme) -> dict[str, str]:
 
 
 def schemes_with_kernels_in(text: str) -> list[Scheme]:
+    """Those with the most come first, so that a shared kernel does not decide the family."""
     words = set(re.findall(r"\w+", text))
-    return [
-        scheme
+    counts = {
+        scheme: sum(bool({name, f"_{name}"} & words) for name in kernel_symbols(scheme).values())
         for scheme in catalog.schemes().values()
-        if any({symbol, f"_{symbol}"} & words for symbol in kernel_symbols(scheme).values())
-    ]
+    }
+    return sorted((s for s in counts if counts[s]), key=lambda scheme: -counts[scheme])
 
 
 def read_directives(text: str) -> dict[str, list[str]]:
@@ -57,10 +58,11 @@ def bypasses(scheme: Scheme, base: str, replaced: set[str]) -> list[str]:
     chain = scheme.family.chain(base)
     return [
         f"{base}'s {coarse} stands in for {fine} in places, and is not replaced."
-        for module in scheme.family.with_dependencies()
+        for module in scheme.modules
         for name in chain
         if name in module.variants
-        for coarse, fine in module.variants[name].stands_in_for.items()
+        for coarse, finer in module.variants[name].stands_in_for.items()
+        for fine in ([finer] if isinstance(finer, str) else finer)
         if fine in replaced and coarse not in replaced
     ]
 
@@ -91,7 +93,7 @@ class Overlay(Source):
         elif context.partner is not None and context.partner in family.variants:
             base = context.partner
         else:
-            base = best_variant(family, context.lab.target)
+            base = context.lab.target.best_variant(family)
         if reason := context.lab.target.obstacle(family.variants[base]):
             raise Unavailable(f"its base {base} cannot run: {reason}")
         return base
@@ -137,9 +139,17 @@ class Overlay(Source):
                     "make the folder a variant of its own: see docs/architecture.md."
                 )
 
+    def _serves(self, scheme: Scheme) -> bool:
+        """A kernel that families share, such as Keccak, serves any scheme that has it."""
+        words, own = set(re.findall(r"\w+", self._text)), self.claims()[0]
+        named = {name for name in kernel_symbols(own).values() if {name, f"_{name}"} & words}
+        if not named:
+            return scheme.family in [claimed.family for claimed in self.claims()]
+        return named <= set(kernel_symbols(scheme).values())
+
     def recipes(self, scheme: Scheme) -> list[Recipe]:
         context = self._context
-        if scheme.family not in [claimed.family for claimed in self.claims()]:
+        if not self._serves(scheme):
             return []
         base = variant_recipe(scheme, self._base(scheme), context.toolchain)
         self._require_no_shadowing(base)
@@ -149,8 +159,9 @@ class Overlay(Source):
         )
         # A kernel that started as a copy of the best variant's needs its headers and flags.
         family = scheme.family
-        best_name = best_variant(family, context.lab.target)
-        best, spare = family.flags(best_name), include_folders(family, family.chain(best_name))
+        best_name = context.lab.target.best_variant(family)
+        best = family.flags(best_name, context.toolchain.features)
+        spare = include_folders(family, family.chain(best_name), scheme.manifest.uses)
         for added in dict.fromkeys([stated, (*best, *stated), ("-march=native", *stated)]):
             own = self._own_units(base.units[0], spare, added)
             failures = context.lab.compile(
@@ -167,7 +178,7 @@ class Overlay(Source):
         except CodeError as error:
             return [replace(recipe, error=str(error))]
         offered = kernel_symbols(scheme)
-        groups = [g for m in scheme.family.with_dependencies() for g in m.manifest.groups]
+        groups = [g for m in scheme.modules for g in m.manifest.groups]
         note = f"It is {base.variant}, with its own {', '.join(sorted(replaced))}"
         return [
             replace(

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pqcycles.catalog import VariantManifest
+from pqcycles.catalog import Module, VariantManifest
 from pqcycles.names import look_up
 
 if TYPE_CHECKING:
@@ -44,6 +44,11 @@ class Target(ABC):
             return f"it needs {' or '.join(variant.arch)}, and this CPU is {self.arch}"
         missing = [feature for feature in variant.features if feature not in self.features]
         return f"this CPU lacks {', '.join(missing)}" if missing else None
+
+    def best_variant(self, family: Module) -> str:
+        """Of those that can run, the one that builds on the most others."""
+        usable = (name for name, variant in family.variants.items() if not self.obstacle(variant))
+        return max(usable, key=lambda name: len(family.chain(name)))
 
     def stage(self, library: Path) -> str:
         """Makes a file loadable there, and returns its name there."""
