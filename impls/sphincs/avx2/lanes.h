@@ -1,0 +1,39 @@
+/* F in SPHINCS_LANES lanes. A lane keeps its node and address in the hash function's own form from
+ * one step of a chain to the next, and can be refilled while the others go on.
+ *
+ * The header of each hash defines sphincs_lanes, sphincs_lane_set and sphincs_lane_get. */
+#ifndef PQC_SPHINCS_LANES_H
+#define PQC_SPHINCS_LANES_H
+
+#include "kernels.h"
+
+#if !SPHINCS_USES_SHA2
+#include "lanes_shake.h"
+#elif defined(__SHA__)
+#include "lanes_sha_ni.h"
+#else
+#include "lanes_sha2.h"
+#endif
+
+/* `steps` > 0 times in every lane: the node becomes F of it, and the last byte of the hash address
+ * grows by one. */
+void sphincs_lanes_run(sphincs_lanes *lanes, const sphincs_seed *seed, unsigned steps);
+
+/* sphincs_thash for width 1. Spare lanes repeat the first. */
+static inline void sphincs_lanes_f(uint8_t *out, const uint8_t *in, size_t count,
+                                   const sphincs_seed *seed, const sphincs_address *adrs) {
+    sphincs_lanes lanes;
+    for (size_t done = 0; done < count; done += SPHINCS_LANES) {
+        size_t used = count - done < SPHINCS_LANES ? count - done : SPHINCS_LANES;
+        for (size_t j = 0; j < SPHINCS_LANES; j++) {
+            size_t i = done + (j < used ? j : 0);
+            sphincs_lane_set(&lanes, j, in + i * SPHINCS_N, &adrs[i]);
+        }
+        sphincs_lanes_run(&lanes, seed, 1);
+        for (size_t j = 0; j < used; j++) {
+            sphincs_lane_get(&lanes, j, out + (done + j) * SPHINCS_N);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,69 @@
+#include "lanes.h"
+
+#define RATE_LANES (SHAKE256_RATE / 8)
+
+/* Alone, a hash is faster in scalar registers. */
+static void thash_one(uint8_t *out, const uint8_t *in, size_t len, const sphincs_seed *seed,
+                      const sphincs_address *adrs) {
+    shake256 xof = {.used = SPHINCS_N + SPHINCS_ADDRESS_BYTES};
+    memcpy(xof.state, seed->lanes, SPHINCS_N);
+    sphincs_address_bytes((uint8_t *)xof.state + SPHINCS_N, adrs);
+    shake256_absorb(&xof, in, len);
+    shake256_finish(&xof);
+    memcpy(out, shake256_next_block(&xof), SPHINCS_N);
+}
+
+/* Up to four hashes. Spare lanes repeat the first. */
+static void thash_x4(uint8_t *out, const uint8_t *in, size_t len, size_t count,
+                     const sphincs_seed *seed, const sphincs_address *adrs) {
+    PQC_ALIGNED uint64_t states[KECCAK_LANES][4];
+    const uint8_t *inputs[4];
+    size_t used = SPHINCS_NODE_LANES + 4;
+    PQC_UNROLL
+    for (size_t i = 0; i < KECCAK_LANES; i++) {
+        for (size_t j = 0; j < 4; j++) {
+            states[i][j] = i < SPHINCS_NODE_LANES ? seed->lanes[i] : 0;
+        }
+    }
+    for (size_t j = 0; j < 4; j++) {
+        size_t i = j < count ? j : 0;
+        inputs[j] = in + i * len;
+        sphincs_scatter_address(states + SPHINCS_NODE_LANES, j, &adrs[i]);
+    }
+    for (size_t at = 0; at < len; at += 8) {
+        for (size_t j = 0; j < 4; j++) {
+            uint64_t lane;
+            memcpy(&lane, inputs[j] + at, 8);
+            states[used][j] ^= lane;
+        }
+        if (++used == RATE_LANES) {
+            keccak_f1600_x4(states);
+            used = 0;
+        }
+    }
+    for (size_t j = 0; j < 4; j++) {
+        states[used][j] ^= 0x1F;
+        states[RATE_LANES - 1][j] ^= (uint64_t)1 << 63;
+    }
+    keccak_f1600_x4(states);
+    for (size_t j = 0; j < count; j++) {
+        sphincs_gather_node(out + j * SPHINCS_N, states, j);
+    }
+}
+
+PQC_KERNEL void sphincs_thash(uint8_t *out, const uint8_t *in, size_t width, size_t count,
+                              const sphincs_seed *seed, const sphincs_address *adrs) {
+    size_t len = width * SPHINCS_N;
+    if (count % 4 == 1) {
+        count--;
+        thash_one(out + count * SPHINCS_N, in + count * len, len, seed, &adrs[count]);
+    }
+    if (width == 1) {
+        sphincs_lanes_f(out, in, count, seed, adrs);
+        return;
+    }
+    for (size_t i = 0; i < count; i += 4) {
+        thash_x4(out + i * SPHINCS_N, in + i * len, len, count - i < 4 ? count - i : 4, seed,
+                 &adrs[i]);
+    }
+}

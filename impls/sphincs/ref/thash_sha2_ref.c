@@ -1,0 +1,42 @@
+#include "kernels.h"
+
+/* After PK.seed's block, the compressed address and one node fit in a single block. */
+static void f(uint8_t *out, const uint8_t *in, const sphincs_seed *seed,
+              const sphincs_address *adrs) {
+    uint8_t block[SHA256_BLOCK] = {0};
+    sphincs_compressed_bytes(block, adrs);
+    memcpy(block + SPHINCS_COMPRESSED_BYTES, in, SPHINCS_N);
+    block[SPHINCS_COMPRESSED_BYTES + SPHINCS_N] = 0x80;
+    store64_be(block + SHA256_BLOCK - 8, SPHINCS_F_BITS);
+    uint32_t state[8];
+    memcpy(state, seed->narrow, sizeof state);
+    sha256_compress(state, block);
+    for (size_t i = 0; i < SPHINCS_N / 4; i++) {
+        sha256_store_word(out + 4 * i, state[i]);
+    }
+}
+
+/* H and T: SHA-256 if n is 16, and otherwise SHA-512. */
+static void t(uint8_t *out, const uint8_t *in, size_t len, const sphincs_seed *seed,
+              const sphincs_address *adrs) {
+    uint8_t bytes[WIDE_BYTES];
+    wide_hash hash;
+    sphincs_compressed_bytes(bytes, adrs);
+    WIDE(resume)(&hash, seed->wide, 1);
+    WIDE(absorb)(&hash, bytes, SPHINCS_COMPRESSED_BYTES);
+    WIDE(absorb)(&hash, in, len);
+    WIDE(finish)(&hash, bytes);
+    memcpy(out, bytes, SPHINCS_N);
+}
+
+PQC_KERNEL void sphincs_thash(uint8_t *out, const uint8_t *in, size_t width, size_t count,
+                              const sphincs_seed *seed, const sphincs_address *adrs) {
+    size_t len = width * SPHINCS_N;
+    for (size_t i = 0; i < count; i++) {
+        if (width == 1) {
+            f(out + i * SPHINCS_N, in + i * len, seed, &adrs[i]);
+        } else {
+            t(out + i * SPHINCS_N, in + i * len, len, seed, &adrs[i]);
+        }
+    }
+}
