@@ -151,7 +151,7 @@ def fixed_quotient(p: Parameters) -> Kernel:
         (a, b), (c, d) = q01.reshape(2, m), w1.reshape(2, m)
         least = (np.maximum(abs(a * c - b * d), abs(a * d + b * c)) >> 32) + 1
         v = least + (chance.integers(2**28, size=m) >> chance.integers(40, size=m))
-        alpha = chance.integers(2**27)
+        alpha = int(chance.integers(2**27))
         return packed("<i4", q01, w1, v - alpha, [alpha])
 
     def extremes() -> dict[str, bytes]:

@@ -31,8 +31,8 @@ def defect(p: Parameters, pk: bytes, sk: bytes) -> str | None:
     one = np.append(1, np.zeros(p.n - 1))
 
     def gram(i: int, j: int) -> Poly:
-        product: Poly = multiply(rows[i], adjoint(rows[j]))
-        return product + multiply(rows[i + 1], adjoint(rows[j + 1]))
+        total: Poly = np.sum([multiply(rows[i + k], adjoint(rows[j + k])) for k in (0, 1)], axis=0)
+        return total
 
     conditions = {
         "q00 is not that of kgseed": np.array_equal(q00, gram(0, 0)),

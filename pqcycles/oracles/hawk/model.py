@@ -79,7 +79,7 @@ def multiply(a: Poly, b: Poly) -> Poly:
     """Doubles hold these sums exactly, and convolve faster."""
     assert int(np.abs(a).sum()) * int(np.abs(b).max()) < 2**53
     full = np.append(np.convolve(a.astype(float), b.astype(float)), 0).astype(np.int64)
-    return np.subtract(*full.reshape(2, -1))
+    return full[: len(a)] - full[len(a) :]
 
 
 def adjoint(a: Poly) -> Poly:
@@ -289,12 +289,12 @@ def powers(n: int, prime: int) -> Poly:
 def ntt(a: Poly, prime: int) -> Poly:
     """Entry i is a(psi^(2i + 1)): a twist, and then a cyclic transform by decimation in time."""
     n, psi = len(a), powers(len(a), prime)
-    table = (a * psi % prime)[None, :]
+    table: Poly = (a * psi % prime)[None, :]
     while len(table) < n:
         even, odd = np.hsplit(table, 2)
         odd = odd * psi[:: n // len(table), None]
         table = np.vstack([even + odd, even - odd]) % prime
-    return table.ravel()
+    return np.ravel(table)
 
 
 def inverses(a: Poly, prime: int) -> Poly:
