@@ -21,6 +21,7 @@ void command_counters(message *request);
 void command_open(message *request);
 void command_probe(message *request);
 void command_workload(message *request);
+void command_key_state(message *request);
 void command_sample(message *request);
 void command_soak(message *request);
 

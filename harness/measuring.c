@@ -107,6 +107,27 @@ void command_workload(message *request) {
     reply_begin("ok", 0);
 }
 
+/* Sets what the request gives of the key's life, its uses and itself, and reports the last two. */
+void command_key_state(message *request) {
+    uint64_t index = next_number(request);
+    if (index >= workload_count || workloads[index].signing_keys == NULL) {
+        die(NO_SIDE, "a request names a workload that has no signing key");
+    }
+    workload *w = &workloads[index];
+    buffer *key = &w->signing_keys[0];
+    if (request->next < request->count) {
+        w->key_life = next_number(request);
+    }
+    if (request->next < request->count) {
+        w->key_uses = next_number(request);
+        const buffer *saved = next_bytes(request);
+        memcpy(key->bytes, saved->bytes, saved->size < key->size ? saved->size : key->size);
+    }
+    reply_begin("ok", 2);
+    reply_number((int64_t)w->key_uses);
+    reply_bytes(key->bytes, key->size);
+}
+
 void command_sample(message *request) {
     sampling_plan plan;
     plan.rounds = (size_t)next_number(request);

@@ -13,10 +13,11 @@ static const struct {
     const char *name;
     void (*handle)(message *request);
 } COMMANDS[] = {
-    {"load", command_load},     {"keygen", command_keygen}, {"sign", command_sign},
-    {"verify", command_verify}, {"kernel", command_kernel}, {"counters", command_counters},
-    {"open", command_open},     {"probe", command_probe},   {"workload", command_workload},
-    {"sample", command_sample}, {"soak", command_soak},     {"gbench", command_gbench},
+    {"load", command_load},           {"keygen", command_keygen}, {"sign", command_sign},
+    {"verify", command_verify},       {"kernel", command_kernel}, {"counters", command_counters},
+    {"open", command_open},           {"probe", command_probe},   {"workload", command_workload},
+    {"sample", command_sample},       {"soak", command_soak},     {"gbench", command_gbench},
+    {"key-state", command_key_state},
 };
 
 void serve(void) {

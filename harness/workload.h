@@ -50,6 +50,10 @@ struct workload {
 
     call *calls;
     buffer *signing_keys;
+
+    /* For a stateful scheme, which has one key. When it is spent, it starts again. */
+    uint64_t key_life;
+    uint64_t key_uses;
 };
 
 /* Fills in `w`, which has its side, inputs, seed and slots. Returns -1 if there is no such op. */

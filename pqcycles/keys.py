@@ -20,7 +20,7 @@ SEAL_BYTES = 32
 def make_key(lab: "Lab", build: "Build") -> tuple[bytes, bytes]:
     """Our variants share one format, so the fastest of them does the work."""
     scheme = build.recipe.scheme
-    if not build.recipe.own_format:
+    if build.recipe.shares_secret_keys:
         fastest = lab.target.best_variant(scheme.family)
         (build,) = lab.build([variant_recipe(scheme, fastest, lab.toolchain)])
     say(f"Making a key for {scheme.name}, which is kept for later runs")
@@ -31,7 +31,7 @@ def make_key(lab: "Lab", build: "Build") -> tuple[bytes, bytes]:
 def kept_key(lab: "Lab", build: "Build", public_bytes: int) -> tuple[bytes, bytes]:
     """Any change to the code that made it gives a new one, and so does a damaged file."""
     scheme = build.recipe.scheme
-    if build.recipe.own_format:
+    if not build.recipe.shares_secret_keys:
         origin = [build.digest]
     else:
         makers = (REFERENCE, lab.target.best_variant(scheme.family))

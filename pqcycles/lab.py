@@ -81,7 +81,7 @@ class Lab:
         )
 
     def build(self, wanted: Iterable[Recipe] = ()) -> list[Build]:
-        """The first call builds the harness too. A variant that does not compile comes back with its error."""
+        """The first call builds the harness too. Code that does not compile has an `error`."""
         wanted = list(wanted)
         own = [] if self._pads else recipes.harness_units(self.target, self.toolchain)
         pads = [] if self._pads else recipes.pad_units(self.toolchain)

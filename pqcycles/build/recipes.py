@@ -58,6 +58,12 @@ class Recipe:
     def ops(self) -> dict[str, Op]:
         return self.scheme.ops | self.extra_ops
 
+    @property
+    def shares_secret_keys(self) -> bool:
+        """With our variants. A stateful key holds each implementation's own state."""
+        stateful = self.scheme.manifest.signatures is not None
+        return not (self.own_format or (self.foreign and stateful))
+
     def __str__(self) -> str:
         return f"{self.scheme.name} {self.variant}"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numpy.random import Generator
 
 from pqcycles import oracles
+from pqcycles.build.recipes import Recipe
 from pqcycles.catalog import Scheme
 from pqcycles.checks.signatures import TAPE_BYTES
 from pqcycles.checks.tally import Tally
@@ -56,12 +57,13 @@ def passes(
 
 
 def check_exchange(
-    scheme: Scheme, impl: Implementation, reference: Implementation, chance: Generator, tally: Tally
+    recipe: Recipe, impl: Implementation, reference: Implementation, chance: Generator, tally: Tally
 ) -> None:
     """`impl` is known to agree with itself."""
+    scheme, shared = recipe.scheme, recipe.shares_secret_keys
     ours = f"{scheme.name} {scheme.version}".strip()
     sizes = [f"{x.public_key_bytes} and {x.secret_key_bytes}" for x in (impl, reference)]
-    if sizes[0] != sizes[1]:
+    if impl.public_key_bytes != reference.public_key_bytes or (shared and sizes[0] != sizes[1]):
         problem = f"its keys have {sizes[0]} bytes, and those of {ours} have {sizes[1]}"
         tally.expect(False, f"version mismatch: {problem}. {OWN_FORMAT_HINT}")
         return
@@ -82,7 +84,7 @@ def check_exchange(
     bug = "a bug, since it agrees with ref otherwise"
     tally.expect(accepted, f"{bug}: ref rejects its signatures")
     tally.expect(accepts, f"{bug}: it rejects ref's signatures")
-    if accepted and accepts and "sign" not in scheme.manifest.slow:
+    if accepted and accepts and shared and "sign" not in scheme.manifest.slow:
         tally.expect(
             passes(reference, impl, reference, chance), f"{bug}: it cannot sign with ref's key"
         )

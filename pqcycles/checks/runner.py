@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -73,9 +73,18 @@ def run_built_in(lab: Lab, build: Build, reference: Build | None) -> Tally:
                 return
             impl = speaking_our_format(impl, recipe)
             if peer is not None and not tally.failures:
-                check_exchange(recipe.scheme, impl, peer, chance, tally)
+                check_exchange(recipe, impl, peer, chance, tally)
             if not tally.failures:
                 oracles.of_module(recipe.scheme.family).check(recipe, impl, chance, tally)
+
+    return tallied(checks)
+
+
+def run_slow_keygen(lab: Lab, build: Build) -> Tally:
+    def checks(tally: Tally) -> None:
+        scheme = build.recipe.scheme
+        with lab.running(build) as impl:
+            oracles.of_module(scheme.family).check_slow_keygen(scheme, impl, tally)
 
     return tallied(checks)
 
@@ -121,21 +130,34 @@ class Checker:
         if (
             reference
             and build is not reference
-            and (cause := self.check(reference, reference, share).cause)
+            and (cause := self.check(reference, reference, share, keygen=False).cause)
         ):
             return Tally(0, [f"cannot be checked, because ref failed: {cause}"])
-        record = self._record(build, reference)
+        checks = partial(run_built_in, self._lab, build, reference)
+        return self._remembered(self._record(build, reference), build, share, checks)
+
+    def _remembered(
+        self, record: Path, build: Build, share: float, checks: Callable[[], Tally]
+    ) -> Tally:
         if self._trust_cache and record.exists() and (passed := record.read_bytes()).isdigit():
             return Tally(int(passed))
         self._lab.progress.update(f"Checking {build.recipe}", share)
-        tally = run_built_in(self._lab, build, reference)
+        tally = checks()
         if tally.failures:
             record.unlink(missing_ok=True)
         else:
             write_atomically(record, b"%d" % tally.passed)
         return tally
 
-    def check(self, build: Build, reference: Build | None, share: float) -> Tally:
+    def check(
+        self, build: Build, reference: Build | None, share: float, keygen: bool = True
+    ) -> Tally:
+        """Without `keygen`, a slow key generation is not run."""
         if build not in self._tallies:
             self._tallies[build] = self._run(build, reference, share)
-        return self._tallies[build]
+        tally, recipe = self._tallies[build], build.recipe
+        if tally.failures or not keygen or "keygen" not in recipe.scheme.manifest.slow:
+            return tally
+        record = self._record(build, None).with_suffix(".keygen")
+        more = self._remembered(record, build, share, partial(run_slow_keygen, self._lab, build))
+        return Tally(tally.passed + more.passed, more.failures)

@@ -37,6 +37,8 @@ def describe(build: Build, checks_passed: int) -> BuildRecord:
         source_hash=build.source_hash,
         checks_passed=checks_passed,
         notes=[without_paths(note) for note in recipe.notes],
+        mark=recipe.scheme.family.manifest.mark,
+        warning=recipe.scheme.family.manifest.warning,
     )
 
 
@@ -76,7 +78,7 @@ class Bench:
             kernel = oracles.kernels(recipe)[op]
             inputs = pools.kernel_pools(lab, builds, entry.reference, kernel, chance)
         else:
-            inputs = pools.whole_op_pools(lab, builds, op, settings.message_bytes, chance)
+            inputs = pools.whole_op_pools(lab, builds, op, settings, chance)
         return Job(
             lab,
             self.plan.counter,
@@ -119,6 +121,7 @@ class Bench:
                 recipe.ops[job.op].timed,
                 figures=summary.figures(side, 1 if job.fixed_input else len(pool.items) or None),
                 notes=pool.notes,
+                sizes=pool.sizes,
             )
             if side > 0 and job.op != "empty" and (ratio := summary.ratio(side)):
                 bounds = (rounded(1 / x) for x in (ratio.value, ratio.high, ratio.low))
@@ -201,10 +204,11 @@ class Bench:
             elif row.scheme == scheme and row.speedup and row.speedup.baseline == label:
                 row.speedup = None
 
-    def _check(self, entry: Entry) -> dict[Build, str]:
+    def _check(self, entry: Entry, ops: list[str]) -> dict[Build, str]:
         causes = {}
         for build in entry.builds:
-            tally = self._checker.check(build, entry.reference, self._steps_done / self._steps)
+            share = self._steps_done / self._steps
+            tally = self._checker.check(build, entry.reference, share, "keygen" in ops)
             self.plan.run.builds.append(describe(build, tally.passed))
             if tally.cause is not None:
                 causes[build] = tally.cause
@@ -223,7 +227,7 @@ class Bench:
     def run(self, entries: list[Entry], ops: dict[Scheme, list[str]]) -> None:
         self._steps = max(sum(map(len, ops.values())), 1)
         for entry in entries:
-            causes = self._check(entry)
+            causes = self._check(entry, ops[entry.choice.scheme])
             for op in ops[entry.choice.scheme]:
                 rows = self.measure_op(entry, op, causes)
                 skipped = entry.choice.skipped.items()

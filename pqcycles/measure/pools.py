@@ -7,26 +7,32 @@ from dataclasses import dataclass, field
 
 from numpy.random import Generator
 
+from pqcycles.build.recipes import Recipe
 from pqcycles.checks.interoperation import Translated, translated
 from pqcycles.checks.signatures import TAPE_BYTES
 from pqcycles.errors import CodeError
 from pqcycles.harness import Implementation
 from pqcycles.lab import Build, Lab
 from pqcycles.oracles import Kernel
+from pqcycles.results.schema import Settings, Sizes
 
 KEYS = 8
 SIGNATURES = 1024
 MAX_MESSAGE_TOTAL = 2**24
 PATIENCE_SECONDS = 1.0
+FEW_SIGNATURES = 16
+PATIENCE_FOR_A_FEW = 10  # times the budget of a row
 
 Pair = tuple[bytes, bytes]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pool:
     keys: list[Pair]
     items: list[Pair]
     notes: list[str] = field(default_factory=list)
+    sizes: Sizes | None = None
+    progress: list[bytes] = field(default_factory=list)  # of a stateful key: its uses, and itself
 
     @property
     def fields(self) -> list[bytes]:
@@ -41,37 +47,66 @@ def blaming(side: int) -> Iterator[None]:
         raise CodeError(str(error), side) from None
 
 
-def while_cheap(most: int) -> Iterator[int]:
+def while_cheap(most: int, for_a_few: float = 0) -> Iterator[int]:
     """Counts up to `most`, but stops early for a scheme that is slow."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    for count in range(most):
+    start = time.monotonic()
+    for count in range(1, most + 1):
         yield count
-        if time.monotonic() > deadline:
+        patience = max(PATIENCE_SECONDS, for_a_few if count < FEW_SIGNATURES else 0)
+        if time.monotonic() - start > patience:
             return
+
+
+def sizes_in(pool: Pool, impl: Implementation) -> Sizes | None:
+    lengths = [len(made) - len(message) * impl.holds_message for message, made in pool.items]
+    if not lengths:
+        return None
+    spread = min(lengths), round(sum(lengths) / len(lengths), 2), max(lengths)
+    return Sizes(impl.public_key_bytes, impl.secret_key_bytes, *spread)
 
 
 def shared_pools(
     maker: Implementation,
     users: list[Implementation],
     op: str,
-    message_bytes: int,
+    life: int | None,
+    settings: Settings,
     chance: Generator,
 ) -> list[Pool]:
-    """The same keys and signatures for each user, in its own envelope."""
-    count = 0 if op == "keygen" else KEYS
-    keys = [maker.keygen(chance.bytes(TAPE_BYTES)) for _ in while_cheap(count)]
+    """The same keys and signatures for each user, in its own envelope.
+
+    A stateful scheme has one key, which can make `life` signatures.
+    """
+    count = 0 if op == "keygen" else 1 if life or maker.kept_key else KEYS
+    keys = [maker.some_key(chance.bytes(TAPE_BYTES)) for _ in while_cheap(count)]
+    signing, message_bytes = [sk for _, sk in keys], settings.message_bytes
     pools = [Pool(keys, []) for _ in users]
-    count = min(SIGNATURES, MAX_MESSAGE_TOTAL // max(message_bytes, 1)) if op == "verify" else 0
-    for _ in while_cheap(count):
-        message, (_, sk) = chance.bytes(message_bytes), keys[len(pools[0].items) % len(keys)]
-        signature = maker.sign(sk, message, chance.bytes(TAPE_BYTES))
+    count = min(SIGNATURES, life or SIGNATURES, MAX_MESSAGE_TOTAL // max(message_bytes, 1))
+    for _ in while_cheap(count if op == "verify" else 0, PATIENCE_FOR_A_FEW * settings.seconds):
+        message, key = chance.bytes(message_bytes), len(pools[0].items) % len(keys)
+        signature, signing[key] = maker.sign_on(signing[key], message, chance.bytes(TAPE_BYTES))
+        if signature is None:
+            raise CodeError("sign failed with a valid key")
         forms = [
             u.native(message, signature) if isinstance(u, Translated) else signature for u in users
         ]
         if None not in forms:
             for pool, form in zip(pools, forms, strict=True):
                 pool.items.append((message, form or b""))
+    for pool, user in zip(pools, users, strict=True):
+        pool.sizes = sizes_in(pool, user)
+        if 0 < len(pool.items) < min(FEW_SIGNATURES, count) and not settings.fixed_input:
+            pool.notes.append(
+                "Slow signing left verify few signatures, whose spread its interval leaves out. "
+                "More --seconds gives more."
+            )
     return pools
+
+
+def key_life(recipe: Recipe) -> int | None:
+    """Outside code is spared the last index, which some implementations lose."""
+    signatures = recipe.scheme.manifest.signatures
+    return signatures and signatures - recipe.foreign
 
 
 def understands(impl: Implementation, other: Implementation) -> bool:
@@ -82,7 +117,7 @@ def understands(impl: Implementation, other: Implementation) -> bool:
     }
     if len(shapes) > 1:
         return False
-    pk, sk = other.keygen(b"pairing")
+    pk, sk = other.some_key(b"pairing")
     made = impl.try_sign(sk, b"m", b"")
     return (
         made is not None
@@ -93,7 +128,7 @@ def understands(impl: Implementation, other: Implementation) -> bool:
 
 def is_seeded(impl: Implementation, op: str, pool: Pool) -> bool:
     if op == "keygen":
-        return impl.keygen(b"seeded") == impl.keygen(b"seeded")
+        return impl.kept_key is not None or impl.keygen(b"seeded") == impl.keygen(b"seeded")
     return (
         op not in impl.signers
         or len({impl.sign(pool.keys[0][1], b"m", b"", op) for _ in range(2)}) == 1
@@ -101,10 +136,11 @@ def is_seeded(impl: Implementation, op: str, pool: Pool) -> bool:
 
 
 def whole_op_pools(
-    lab: Lab, builds: list[Build], op: str, message_bytes: int, chance: Generator
+    lab: Lab, builds: list[Build], op: str, settings: Settings, chance: Generator
 ) -> list[Pool]:
     """Sides with a common format share their inputs."""
     recipes = [build.recipe for build in builds]
+    ours = [not r.own_format if op == "verify" else r.shares_secret_keys for r in recipes]
     with ExitStack() as stack:
         impls: list[Implementation] = []
         groups: dict[int, list[int]] = {}  # by their first side
@@ -116,10 +152,8 @@ def whole_op_pools(
                     if recipe.foreign and not recipe.own_format
                     else impl
                 )
-                alike = (
-                    first for first in groups if recipes[first].own_format == recipe.own_format
-                )
-                fitting = (f for f in alike if not recipe.own_format or understands(impl, impls[f]))
+                alike = (first for first in groups if ours[first] == ours[side])
+                fitting = (f for f in alike if ours[side] or understands(impl, impls[f]))
                 groups.setdefault(next(fitting, side), []).append(side)
 
         pools: dict[int, Pool] = {}
@@ -127,9 +161,8 @@ def whole_op_pools(
             # One of ours if possible, and the last, since the baseline is usually the slowest.
             maker = max(sides, key=lambda side: (not recipes[side].foreign, side))
             with blaming(maker):
-                made = shared_pools(
-                    impls[maker], [impls[s] for s in sides], op, message_bytes, chance
-                )
+                users, life = [impls[s] for s in sides], key_life(recipes[maker])
+                made = shared_pools(impls[maker], users, op, life, settings, chance)
             pools |= dict(zip(sides, made, strict=True))
         for side, pool in pools.items():
             if side not in groups[0] and pool.keys:

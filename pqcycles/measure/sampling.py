@@ -15,7 +15,7 @@ from pqcycles.errors import CodeError
 from pqcycles.harness import Field, Harness
 from pqcycles.lab import Build, Lab
 from pqcycles.measure.counters import Counter
-from pqcycles.measure.pools import Pool, blaming
+from pqcycles.measure.pools import Pool, blaming, key_life
 
 REQUEST_SECONDS = 0.25
 TRIAL_ROUNDS = 5
@@ -87,8 +87,22 @@ class Session:
                 self._harness.request(
                     "workload", loaded[side].side, job.op, *settings, *pool.fields
                 )
+        for side in self._stateful():
+            life = min(filter(None, (key_life(build.recipe) for build in job.builds)))
+            self._harness.request("key-state", side, life, *job.pools[side].progress)
         self.work_bytes = max(impl.kernels.get(job.op, BATCH_BYTES) for impl in loaded.values())
         job.counter.open(self._harness)
+
+    def _stateful(self) -> range:
+        """The sides whose key moves on as they sign."""
+        job = self._job
+        moves = job.builds[0].recipe.scheme.manifest.signatures and job.op.startswith("sign")
+        return range(len(job.builds) if moves else 0)
+
+    def keep_progress(self) -> None:
+        """The next process signs on from here, so that indices stay consecutive."""
+        for side in self._stateful():
+            self._job.pools[side].progress = self.request("key-state", side)
 
     def request(self, *fields: Field, extra_seconds: float = 0) -> list[bytes]:
         try:
@@ -110,6 +124,7 @@ def session(job: Job, shape: Shape, layout: int, chance: Generator) -> Iterator[
         started = Session(job, harness, shape, chance.permutation(len(job.builds)).tolist())
         started.load(layout)
         yield started
+        started.keep_progress()
 
 
 def find_shape(job: Job, chance: Generator) -> Shape:

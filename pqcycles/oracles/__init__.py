@@ -82,6 +82,9 @@ class Oracle:
     ) -> None:
         """For kernels that have no one right answer."""
 
+    def check_slow_keygen(self, scheme: Scheme, impl: Implementation, tally: Tally) -> None:
+        """Left out when only other ops are measured. The other checks use a kept key."""
+
     def other_version(self, scheme: Scheme, impl: Implementation, chance: Generator) -> str | None:
         """How outside code follows another version of the scheme, if it is seen to."""
         return None

@@ -57,6 +57,8 @@ class BuildRecord(Struct):
     source_hash: str
     checks_passed: int
     notes: list[str] = []
+    mark: str = ""
+    warning: str = ""
 
 
 class Figures(Struct):
@@ -91,6 +93,16 @@ class Speedup(Struct):
     ci_high: Positive
 
 
+class Sizes(Struct):
+    """In bytes, of the keys and signatures that were verified."""
+
+    public_key: int
+    secret_key: int
+    signature_min: int
+    signature_mean: Figure
+    signature_max: int
+
+
 class Row(Struct, omit_defaults=True):
     scheme: str
     variant: str
@@ -101,6 +113,7 @@ class Row(Struct, omit_defaults=True):
     figures: Figures | None = None
     speedup: Speedup | None = None
     notes: list[str] = []
+    sizes: Sizes | None = None
 
     def __post_init__(self) -> None:
         if (self.status == "ok") != (self.figures is not None):

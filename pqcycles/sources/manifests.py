@@ -44,7 +44,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def per_scheme(path: Path, named: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    """A configuration with `schemes` stands for one of each, with {scheme} in its root filled in."""
+    """One with `schemes` stands for one of each, with {scheme} in its root filled in."""
     found = {}
     for name, own in named.items():
         if "schemes" not in own:

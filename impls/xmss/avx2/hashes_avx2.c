@@ -1,0 +1,94 @@
+/* Lanes that have no work repeat the last one that has. */
+#include "lanes.h"
+
+#define QUEUE_SLOTS 128 /* a power of two above WOTS_LEN */
+
+static size_t job_of(size_t lane, size_t jobs) {
+    return lane < jobs ? lane : jobs - 1;
+}
+
+PQC_KERNEL void xmss_thash(xmss_node *out, xmss_node *in, size_t count, const xmss_seed *seed,
+                           xmss_address first) {
+    size_t done = 0;
+    lanes_batch batch;
+    if (count > 1) {
+        lanes_open(&batch, XMSS_H, seed, first);
+    }
+    for (; done + 1 < count; done += LANES) {
+        uint8_t *pairs[LANES];
+        uint8_t *parents[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            size_t i = done + job_of(lane, count - done);
+            pairs[lane] = (uint8_t *)(in + 2 * i);
+            parents[lane] = out[i];
+            batch.heights[lane] = first.height;
+            batch.indices[lane] = first.index + (uint32_t)i;
+        }
+        lanes_masked_hash(parents, XMSS_H, pairs, &batch);
+    }
+    if (done < count) { /* one hash is cheaper alone */
+        first.index += (uint32_t)done;
+        xmss_masked_hash(out[done], XMSS_H, in + 2 * done, seed, first);
+    }
+}
+
+/* Unfinished chains queue up for one step each, which keeps the lanes full at any lengths. */
+PQC_KERNEL void xmss_wots_chains(xmss_node nodes[WOTS_LEN], const uint8_t from[WOTS_LEN],
+                                 const uint8_t to[WOTS_LEN], const xmss_seed *seed, uint32_t leaf) {
+    uint8_t positions[WOTS_LEN];
+    uint8_t queue[QUEUE_SLOTS];
+    size_t head = 0;
+    size_t tail = 0;
+    lanes_batch batch;
+    for (uint8_t i = 0; i < WOTS_LEN; i++) {
+        positions[i] = from[i];
+        queue[tail] = i;
+        tail += from[i] < to[i];
+    }
+    lanes_open(&batch, XMSS_F, seed, (xmss_address){XMSS_OTS, leaf, 0, 0});
+    while (head < tail) {
+        size_t jobs = tail - head < LANES ? tail - head : LANES;
+        uint8_t *chosen[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            uint8_t i = queue[(head + job_of(lane, jobs)) % QUEUE_SLOTS];
+            chosen[lane] = nodes[i];
+            batch.heights[lane] = i;
+            batch.indices[lane] = positions[i];
+        }
+        lanes_masked_hash(chosen, XMSS_F, chosen, &batch);
+        for (; jobs > 0; jobs--) {
+            uint8_t i = queue[head++ % QUEUE_SLOTS];
+            queue[tail % QUEUE_SLOTS] = i;
+            tail += ++positions[i] < to[i];
+        }
+    }
+}
+
+PQC_KERNEL void xmss_wots_secrets(xmss_node nodes[WOTS_LEN], const xmss_node sk_seed,
+                                  const xmss_seed *seed, uint32_t leaf) {
+    static const uint32_t zeros[LANES];
+    sha256 keyed;
+    uint32_t words[8];
+    lanes_start start;
+    lanes_half left;
+    xmss_hash_start(&keyed, XMSS_PRF_KEYGEN, sk_seed);
+    for (size_t i = 0; i < 8; i++) {
+        words[i] = sha256_load_word(seed->bytes + 4 * i);
+    }
+    lanes_prepare(&start, keyed.state, words, 8);
+    lanes_splat(&left, words);
+    for (size_t done = 0; done < WOTS_LEN; done += LANES) {
+        uint32_t chains[LANES];
+        uint8_t *chosen[LANES];
+        lanes_half address;
+        lanes_state state;
+        for (size_t lane = 0; lane < LANES; lane++) {
+            chains[lane] = (uint32_t)(done + job_of(lane, WOTS_LEN - done));
+            chosen[lane] = nodes[chains[lane]];
+        }
+        lanes_address(&address, (xmss_address){XMSS_OTS, leaf, 0, 0}, chains, zeros, 0);
+        lanes_first_block(&state, &start, &left, &address, 8);
+        lanes_padding_block(&state);
+        lanes_store(chosen, &state);
+    }
+}
