@@ -1,0 +1,79 @@
+/* Algorithm 8, one row of A at a time. First tr and then c-tilde are hashed while A is sampled. */
+#include "rounding.h"
+
+/* A row of A z - c t1 2^d is one sum of l + 1 products. */
+typedef struct {
+    poly left[1 + L + DILITHIUM_SURPLUS]; /* c 2^d, then the row of A */
+    poly right[1 + L];                    /* -t1, then z */
+    poly w_approx;
+    dilithium_commitment commitment;
+} workspace;
+
+_Static_assert(sizeof(workspace) <= DILITHIUM_SCRATCH_BYTES, "scratch is too small");
+
+/* Returns false if z is too long. */
+static bool decode_z(poly z_hat[L], const dilithium_signature *sig) {
+    int32_t margins = 0;
+    for (size_t r = 0; r < L; r++) {
+        dilithium_bit_unpack(&z_hat[r], sig->z[r], DILITHIUM_Z_BITS, GAMMA1);
+        for (size_t i = 0; i < N; i++) {
+            margins |= margin(z_hat[r].c[i], GAMMA1 - BETA);
+        }
+        dilithium_ntt(&z_hat[r]);
+    }
+    return margins >= 0;
+}
+
+/* Lines 9 and 10, for row r. */
+static void recover_w1(workspace *w, const dilithium_public_key *pk, const dilithium_hints *h,
+                       size_t r) {
+    PQC_ALIGNED uint16_t w1[N];
+    dilithium_bit_unpack(&w->right[0], pk->t1[r], DILITHIUM_T1_BITS, 0);
+    dilithium_ntt(&w->right[0]);
+    dilithium_pointwise(&w->w_approx, w->left, w->right, 1 + L);
+    dilithium_intt(&w->w_approx);
+    for (size_t i = 0; i < N; i++) {
+        w1[i] = (uint16_t)decompose(w->w_approx.c[i]).high;
+    }
+    for (size_t i = r > 0 ? h->ends[r - 1] : 0; i < h->ends[r]; i++) {
+        w1[h->positions[i]] = (uint16_t)use_hint(w->w_approx.c[h->positions[i]]);
+    }
+    dilithium_simple_bit_pack(w->commitment.w1[r], w1, DILITHIUM_W1_BITS);
+}
+
+int dilithium_verify(const uint8_t *sig, size_t sig_len, const dilithium_message *message,
+                     const dilithium_public_key *pk, void *scratch) {
+    const dilithium_signature *parts = (const dilithium_signature *)sig;
+    workspace *w = scratch;
+    if (sig_len != sizeof *parts || !dilithium_hints_are_canonical(&parts->h) ||
+        !decode_z(w->right + 1, parts)) {
+        return -1;
+    }
+    dilithium_challenge c;
+    dilithium_sample_in_ball(&c, parts->c_tilde);
+    dilithium_challenge_ntt(&w->left[0], &c, 1 << DILITHIUM_D);
+
+    dilithium_rows rows = {.rho = pk->rho};
+    dilithium_hash key_hash;
+    dilithium_hash commitment_hash;
+    dilithium_hash *rider = &key_hash;
+    dilithium_hash_start(&key_hash, (const uint8_t *)pk, sizeof *pk, sizeof *pk);
+    dilithium_hash_start(&commitment_hash, (const uint8_t *)&w->commitment, sizeof w->commitment,
+                         DILITHIUM_MU_BYTES);
+    for (size_t r = 0; r < K; r++) {
+        dilithium_next_row(&rows, w->left + 1, rider);
+        recover_w1(w, pk, &parts->h, r);
+        commitment_hash.filled += sizeof w->commitment.w1[r];
+        if (rider == &key_hash && (dilithium_hash_left(rider) == 0 || r == K - 1)) {
+            uint8_t tr[DILITHIUM_TR_BYTES];
+            dilithium_hash_finish(&key_hash, tr, sizeof tr);
+            if (dilithium_compute_mu(w->commitment.mu, tr, message) != 0) {
+                return -1;
+            }
+            rider = &commitment_hash;
+        }
+    }
+    uint8_t c_tilde[DILITHIUM_C_TILDE_BYTES];
+    dilithium_hash_finish(&commitment_hash, c_tilde, sizeof c_tilde);
+    return memcmp(c_tilde, parts->c_tilde, sizeof c_tilde) == 0 ? 0 : -1;
+}
