@@ -113,7 +113,8 @@ static const pqc_kernel INTT = {
     "intt", sizeof(poly), sizeof(poly), load_poly, run_intt, store_poly,
 };
 static const pqc_kernel POINTWISE = {
-    "pointwise", sizeof(pointwise_work), sizeof(poly), load_pointwise, run_pointwise, store_product_form,
+    "pointwise",    sizeof(pointwise_work), sizeof(poly),
+    load_pointwise, run_pointwise,          store_product_form,
 };
 static const pqc_kernel EXPAND_A = {
     "expand-a", sizeof(matrix_work), sizeof(poly[K * L]), load_rho, run_expand_a, store_matrix,

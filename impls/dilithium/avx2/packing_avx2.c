@@ -28,10 +28,9 @@ PQC_KERNEL void dilithium_bit_unpack(dilithium_poly *w, const uint8_t *in, unsig
                                      int32_t b) {
     const int width = (int)bits;
     const int odd = width % 2 * 4;
-    const __m256i first_bits =
-        _mm256_add_epi32(_mm256_madd_epi16(_mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3),
-                                           _mm256_set1_epi32(width)),
-                         _mm256_setr_epi32(0, 0, 0, 0, odd, odd, odd, odd));
+    const __m256i first_bits = _mm256_add_epi32(
+        _mm256_madd_epi16(_mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3), _mm256_set1_epi32(width)),
+        _mm256_setr_epi32(0, 0, 0, 0, odd, odd, odd, odd));
     const __m256i shifts = _mm256_and_si256(first_bits, _mm256_set1_epi32(7));
     const __m256i order = _mm256_add_epi32(
         _mm256_mullo_epi32(_mm256_srli_epi32(first_bits, 3), _mm256_set1_epi32(0x01010101)),

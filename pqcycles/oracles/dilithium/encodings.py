@@ -113,7 +113,7 @@ def check_secret_keys(p: Parameters, impl: Implementation, chance: Generator, ta
                 signs = impl.try_sign(bytes(changed), MESSAGE, bytes(SEED_BYTES), op) is not None
                 tally.expect(
                     signs == (field <= 2 * p.eta),
-                    f"{op} {'takes' if signs else 'refuses'} a key with {p.eta - field} in s1 or s2",
+                    f"{op} {'takes' if signs else 'refuses'} a secret coefficient of {p.eta - field}",
                 )
 
 
@@ -140,7 +140,9 @@ def check_interfaces(p: Parameters, impl: Implementation, chance: Generator, tal
     forger = Forger(p, chance)
     lax = forger.sign(m_prime=b"\0\0" + excessive.context + MESSAGE if p.fips else MESSAGE)
     tally.expect(calls.sign(impl, sk, excessive, None) is None, "sign takes too long a context")
-    tally.expect(not calls.verify(impl, forger.pk, excessive, lax), "verify takes too long a context")
+    tally.expect(
+        not calls.verify(impl, forger.pk, excessive, lax), "verify takes too long a context"
+    )
 
 
 def other_version(p: Parameters, impl: Implementation, chance: Generator) -> str | None:

@@ -14,7 +14,13 @@ MAX_TERMS = 8
 INT32 = np.iinfo(np.int32)
 
 # Values of rho, found by search, with rare events in the first four rows and columns of A.
-RARE_SEEDS = {"two in a row are rejected": 24, "only candidate 255 is rejected": 45, "a candidate is q - 1": 124, "the first candidate is rejected": 191, "a candidate is q": 4800}
+RARE_SEEDS = {
+    "two in a row are rejected": 24,
+    "only candidate 255 is rejected": 45,
+    "a candidate is q - 1": 124,
+    "the first candidate is rejected": 191,
+    "a candidate is q": 4800,
+}
 
 
 def words(values: np.ndarray) -> bytes:

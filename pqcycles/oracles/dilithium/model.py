@@ -120,7 +120,7 @@ def expand_mask(p: Parameters, seed: bytes, kappa: int) -> np.ndarray:
     """Algorithm 34."""
     nonces = (((kappa + r) % 2**16).to_bytes(2, "little") for r in range(p.columns))
     stream = b"".join(shake_256(seed + nonce).digest(32 * p.z_bits) for nonce in nonces)
-    return p.gamma1 - unpack(stream, p.z_bits)
+    return np.array(p.gamma1 - unpack(stream, p.z_bits))
 
 
 def use_hint(p: Parameters, h: np.ndarray, r: np.ndarray) -> np.ndarray:

@@ -187,7 +187,7 @@ def named(text: str) -> Parameters | None:
 
 
 def parameters_of(document: Document, record: Record) -> Parameters | None:
-    """The sizes of both keys come first in a NIST file, since drafts of ML-DSA kept the old name."""
+    """In a NIST file the keys' sizes come first, since ML-DSA code often kept the old name."""
     if document.json is not None:
         return named(str(record.fields.get("parameterSet", document.title)))
     sizes = [len(str(record.fields.get(name, ""))) // 2 for name in ("pk", "sk")]
