@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pqcycles import catalog
+from pqcycles.build.compiling import object_name
 from pqcycles.build.recipes import variant_recipe
 from pqcycles.checks.runner import run_built_in, run_cases
 from pqcycles.checks.vectors import read_document
@@ -244,9 +245,11 @@ def test_another_matrix_is_named(start):
 
 
 @pytest.mark.parametrize("name", ML_DSA)
-def test_rounding_and_kernels_at_their_limits(build_of, name, variant, tmp_path):
+def test_rounding_and_kernels_at_their_limits(lab, build_of, name, variant, tmp_path):
     units = build_of(name, variant).recipe.units
-    used = ("codec", "expand_a", "expand_mask", "challenge_", "packing", "shake", "keccak_ref")
-    sources = [unit.source for unit in units if unit.source.name.startswith(used)]
+    sources = [
+        unit.source if "packing" in unit.source.name else lab.folder / object_name(unit)
+        for unit in units
+    ]
     flags = [*units[0].arguments, "-fsanitize=address"]
     assert int(run_c_test("dilithium", tmp_path, flags, sources)) > 4 * model.Q

@@ -73,7 +73,7 @@ void dilithium_challenge_product(int16_t cs[DILITHIUM_N], const dilithium_challe
 /* Algorithm 16, for values below 2^bits and bits <= 13. w is 32-byte aligned. */
 void dilithium_simple_bit_pack(uint8_t *out, const uint16_t w[DILITHIUM_N], unsigned bits);
 
-/* Algorithm 19, for bits <= 20: each coefficient is b minus its field. */
+/* Algorithm 19, for 3 <= bits <= 20: each coefficient is b minus its field. */
 void dilithium_bit_unpack(dilithium_poly *w, const uint8_t *in, unsigned bits, int32_t b);
 
 #endif

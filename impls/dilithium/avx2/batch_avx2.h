@@ -31,22 +31,19 @@ PQC_INLINE void start_streams(uint64_t states[KECCAK_LANES][LANES], size_t rate,
                           _mm256_set1_epi64x(0x1F << 16)));
 }
 
-/* Transposes the current blocks into the streams, at this offset. Both rates are 8 modulo 32. */
+/* Transposes the current blocks into the streams, at this offset. Up to 24 bytes more follow, which
+ * the next blocks overwrite. */
 PQC_INLINE void read_blocks(batch *out, size_t offset, uint64_t states[KECCAK_LANES][LANES],
                             size_t rate) {
     PQC_UNROLL
-    for (size_t i = 0; i < rate / 8 - 1; i += 4) {
-        __m256i even01 = _mm256_unpacklo_epi64(load(states[i]), load(states[i + 1]));
-        __m256i odd01 = _mm256_unpackhi_epi64(load(states[i]), load(states[i + 1]));
-        __m256i even23 = _mm256_unpacklo_epi64(load(states[i + 2]), load(states[i + 3]));
-        __m256i odd23 = _mm256_unpackhi_epi64(load(states[i + 2]), load(states[i + 3]));
-        store(out->bytes[0] + offset + 8 * i, _mm256_permute2x128_si256(even01, even23, 0x20));
-        store(out->bytes[1] + offset + 8 * i, _mm256_permute2x128_si256(odd01, odd23, 0x20));
-        store(out->bytes[2] + offset + 8 * i, _mm256_permute2x128_si256(even01, even23, 0x31));
-        store(out->bytes[3] + offset + 8 * i, _mm256_permute2x128_si256(odd01, odd23, 0x31));
-    }
-    for (size_t lane = 0; lane < LANES; lane++) {
-        memcpy(out->bytes[lane] + offset + rate - 8, &states[rate / 8 - 1][lane], 8);
+    for (size_t i = 0; i < rate / 8; i += 4) {
+        PQC_UNROLL
+        for (size_t lane = 0; lane < LANES; lane += 2) {
+            __m256i even = load_halves(&states[i][lane], &states[i + 2][lane]);
+            __m256i odd = load_halves(&states[i + 1][lane], &states[i + 3][lane]);
+            store(out->bytes[lane] + offset + 8 * i, _mm256_unpacklo_epi64(even, odd));
+            store(out->bytes[lane + 1] + offset + 8 * i, _mm256_unpackhi_epi64(even, odd));
+        }
     }
 }
 

@@ -23,6 +23,9 @@ PQC_KERNEL void dilithium_simple_bit_pack(uint8_t *out, const uint16_t w[DILITHI
     memcpy(out, bytes, DILITHIUM_POLY_BYTES(bits));
 }
 
+/* The groups whose loads stay inside the input even at 3 bits. */
+#define ALWAYS_INSIDE 27
+
 /* Each half of a vector takes four fields from a 16-byte load of its own. */
 PQC_KERNEL void dilithium_bit_unpack(dilithium_poly *w, const uint8_t *in, unsigned bits,
                                      int32_t b) {
@@ -39,7 +42,11 @@ PQC_KERNEL void dilithium_bit_unpack(dilithium_poly *w, const uint8_t *in, unsig
     const size_t last = DILITHIUM_POLY_BYTES(bits) - 16;
     int32_t *to = w->c;
     size_t low = 0;
-    for (; low + bits / 2 <= last; low += bits, to += 8) {
+    PQC_UNROLL
+    for (size_t i = 0; i < DILITHIUM_N / 8; i++, low += bits, to += 8) {
+        if (i >= ALWAYS_INSIDE && low + bits / 2 > last) {
+            break;
+        }
         __m256i x = _mm256_shuffle_epi8(load_halves(in + low, in + low + bits / 2), order);
         x = _mm256_and_si256(_mm256_srlv_epi32(x, shifts), mask);
         store(to, _mm256_sub_epi32(_mm256_set1_epi32(b), x));
