@@ -3,6 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef DILITHIUM_LEVEL /* for the linter */
+#define DILITHIUM_LEVEL 2
+#define DILITHIUM_FIPS 1
+#endif
+
 #include "rej_ntt_poly.h"
 #include "rounding.h"
 
