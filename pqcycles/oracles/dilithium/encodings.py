@@ -111,10 +111,8 @@ def check_secret_keys(p: Parameters, impl: Implementation, chance: Generator, ta
             changed[p.s_span] = model.pack(fields, p.s_bits)
             for op in impl.signers:
                 signs = impl.try_sign(bytes(changed), MESSAGE, bytes(SEED_BYTES), op) is not None
-                tally.expect(
-                    signs == (field <= 2 * p.eta),
-                    f"{op} {'takes' if signs else 'refuses'} a secret coefficient of {p.eta - field}",
-                )
+                what = f"{'takes' if signs else 'refuses'} a secret coefficient of {p.eta - field}"
+                tally.expect(signs == (field <= 2 * p.eta), f"{op} {what}")
 
 
 def check_interfaces(p: Parameters, impl: Implementation, chance: Generator, tally: Tally) -> None:
