@@ -120,6 +120,10 @@ class Scheme:
         return self.manifest.version or self.family.manifest.version
 
     @property
+    def warning(self) -> str | None:
+        return self.family.manifest.warning or None
+
+    @property
     def modules(self) -> list[Module]:
         """Its family first."""
         return self.family.with_dependencies(self.manifest.uses)

@@ -96,15 +96,26 @@ def default_ops(choice: Choice) -> list[str]:
     return [*replaced, "sign", "verify"] if any(r.base for r in choice.recipes) else DEFAULT_OPS
 
 
+def kernels_once(choices: list[Choice]) -> dict[Scheme, list[str]]:
+    """Those of a shared module, such as Keccak, go to the first scheme that uses it."""
+    found, taken = {}, {"empty"}
+    for choice in choices:
+        ops = choice.ops.items()
+        found[choice.scheme] = [n for n, op in ops if op.kind == "kernel" and n not in taken]
+        taken.update(name for module in choice.scheme.modules[1:] for name in module.manifest.ops)
+    return found
+
+
 def choose_ops(choices: list[Choice], names: list[str]) -> dict[Scheme, list[str]]:
-    """Each scheme gets those of the ops that it has. `all` is every op."""
-    every = [op for choice in choices for op in choice.ops]
-    known = {op: [op] for op in every} | {"all": every}
-    wanted = [op for name in names for op in look_up("op", name, known)]
-    return {
-        c.scheme: [op for op in dict.fromkeys(wanted or default_ops(c)) if op in c.ops]
-        for c in choices
-    }
+    """Each scheme gets those of the ops that it has. `all` and `kernels` name many."""
+    known = {op: op for op in [*(op for c in choices for op in c.ops), "all", "kernels"]}
+    words = [look_up("op", name, known) for name in names]
+    chosen, kernels = {}, kernels_once(choices)
+    for choice in choices:
+        groups = {"all": list(choice.ops), "kernels": kernels[choice.scheme]}
+        wanted = (op for word in words or default_ops(choice) for op in groups.get(word, [word]))
+        chosen[choice.scheme] = [op for op in dict.fromkeys(wanted) if op in choice.ops]
+    return chosen
 
 
 def build_choices(lab: Lab, choices: list[Choice]) -> list[Entry]:

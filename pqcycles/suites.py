@@ -9,7 +9,7 @@ from pqcycles import paths
 from pqcycles.files import read_toml
 from pqcycles.names import look_up
 
-Layout = Literal["rows", "ranking"]
+Layout = Literal["rows", "ranking", "sizes"]
 
 
 class Suite(Struct, frozen=True, forbid_unknown_fields=True):

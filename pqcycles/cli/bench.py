@@ -35,7 +35,9 @@ def part_words(words: tuple[str, ...], driver: str) -> tuple[list[str], list[str
     "--suite", metavar="S", help="A name or a TOML file. Default: quick, if nothing is selected."
 )
 @options.variants
-@click.option("--op", multiple=True, metavar="OP", help="Ops, or all. Default: keygen,sign,verify.")
+@click.option(
+    "--op", multiple=True, metavar="OP", help="Ops, kernels or all. Default: keygen,sign,verify."
+)
 @click.option(
     "--driver",
     type=click.Choice(["own", "gbench"]),
@@ -82,6 +84,8 @@ def bench(
             lab, sides, split_list("schemes", names), base.schemes, bool(variant)
         )
         ops = selection.choose_ops(choices, split_list("ops", op) or base.ops)
+        if layout == "sizes" and not any("verify" in own for own in ops.values()):
+            raise InputError("sizes are taken while verify is measured: add it to the ops")
         entries = selection.build_choices(lab, [choice for choice in choices if ops[choice.scheme]])
         schemes, op_words = selection_words(ops)
         words = ["bench", *schemes, *op_words, "--layout", layout]

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from pqcycles.cli import options
+from pqcycles.cli.listing import marked_table
 from pqcycles.names import split_list
 from pqcycles.progress import say
-from pqcycles.render.formats import Format, Record, emit, plain_table
+from pqcycles.render.formats import Format, Record, Table, emit
 
 if TYPE_CHECKING:
     from pqcycles.catalog import Scheme
@@ -36,6 +37,12 @@ def read_cases(places: list[Path], schemes: list["Scheme"]) -> list["Case"]:
             raise InputError(f"{place}: there are no vectors for {', '.join(names)} here{other}")
         cases += wanted
     return cases
+
+
+def counts_table(records: list[Record]) -> Table:
+    shown = ("scheme", "variant", "passed", "failed", "warning")
+    notes = dict.fromkeys(f"{r['variant']}: {r['notes']}" for r in records if r["notes"])
+    return marked_table([{name: r[name] for name in shown} for r in records], list(notes))
 
 
 @click.command()
@@ -93,11 +100,8 @@ def check(
                         "failed": len(tally.failures),
                         "reason": tally.cause,
                         "notes": " ".join(build.recipe.notes) or None,
+                        "warning": entry.choice.scheme.warning,
                     }
                 )
-    counts = [
-        {name: r[name] for name in ("scheme", "variant", "passed", "failed")} for r in records
-    ]
-    notes = dict.fromkeys(f"{r['variant']}: {r['notes']}" for r in records if r["notes"])
-    emit(form, records, [plain_table(counts, list(notes))])
+    emit(form, records, [counts_table(records)])
     return int(any(record["failed"] for record in records))

@@ -19,6 +19,7 @@ from pqcycles.render import comparisons
 from pqcycles.render.formats import Format, emit
 from pqcycles.results import store
 from pqcycles.results.schema import Run
+from pqcycles.sources.manifests import read_configurations
 from pqcycles.sources.sides import Side
 
 DEFAULT_SECONDS = 0.5
@@ -53,9 +54,16 @@ class Request:
         ]
 
 
-def first_of_each_family() -> list[str]:
-    families = (module.manifest.schemes for module in catalog.modules().values())
-    return [next(iter(schemes)) for schemes in families if schemes]
+def first_of_each_family(sides: list[Side]) -> list[str]:
+    """If possible, one that the baselines have and that is quick to measure."""
+    files = (catalog.baselines()[side.name] for side in sides if side.kind == "baseline")
+    offers = [{m.scheme for m in read_configurations(file).values()} for file in files]
+    ordered = sorted(
+        catalog.schemes().values(),
+        key=lambda s: (sum(s.name not in offer for offer in offers), bool(s.manifest.slow)),
+    )
+    families = dict.fromkeys(scheme.family for scheme in catalog.schemes().values())
+    return [next(s.name for s in ordered if s.family is family) for family in families]
 
 
 def require_pairs(choices: list[selection.Choice], sides: list[Side]) -> list[selection.Choice]:
@@ -77,7 +85,7 @@ def compare_code(request: Request) -> Run:
     recording = Recording(request.building, request.measuring)
     with recording.showing(request.show), request.building.lab() as lab:
         choices = selection.choose(
-            lab, request.sides, request.schemes, first_of_each_family(), True
+            lab, request.sides, request.schemes, first_of_each_family(request.sides), True
         )
         choices = require_pairs(choices, request.sides)
         ops = selection.choose_ops(choices, request.ops)

@@ -6,7 +6,21 @@ import click
 
 from pqcycles.cli import options
 from pqcycles.names import look_up
-from pqcycles.render.formats import Format, Record, emit, plain_table
+from pqcycles.render.formats import Format, Record, Table, emit, plain_table
+
+
+def marked_table(records: list[Record], notes: list[str] | None = None) -> Table:
+    """A record's warning goes below the table, and its mark beside the first cell."""
+    from pqcycles import catalog
+
+    marks = {m.manifest.warning: m.manifest.mark for m in catalog.modules().values()}
+    lines = [{name: r[name] for name in r if name != "warning"} for r in records]
+    warnings = [str(record.get("warning") or "") for record in records]
+    for line, warning in zip(lines, warnings, strict=True):
+        if warning and marks[warning]:
+            first = next(iter(line))
+            line[first] = f"{line[first]} ({marks[warning]})"
+    return plain_table(lines, [*filter(None, dict.fromkeys(warnings)), *(notes or [])])
 
 
 def schemes() -> list[Record]:
@@ -19,6 +33,7 @@ def schemes() -> list[Record]:
             "version": scheme.version,
             "level": scheme.manifest.level,
             "variants": ", ".join(scheme.family.variants),
+            "warning": scheme.warning,
         }
         for scheme in catalog.schemes().values()
     ]
@@ -34,8 +49,7 @@ def variants() -> list[Record]:
     host = find_target("host")
     found = [
         (family.name, name, host.obstacle(variant), variant.summary)
-        for family in catalog.modules().values()
-        if family.manifest.schemes
+        for family in dict.fromkeys(scheme.family for scheme in catalog.schemes().values())
         for name, variant in family.variants.items()
     ]
     for name, file in catalog.baselines().items():
@@ -54,6 +68,7 @@ def variants() -> list[Record]:
             "variant": name,
             "runs_here": f"no: {why}" if why else "yes",
             "summary": summary,
+            "warning": catalog.modules()[family].manifest.warning or None,
         }
         for family, name, why, summary in dict.fromkeys(found)
     ]
@@ -62,7 +77,9 @@ def variants() -> list[Record]:
 def ops() -> list[Record]:
     from pqcycles import catalog
 
-    by_family = {scheme.family.name: scheme.ops for scheme in catalog.schemes().values()}
+    by_family: dict[str, dict[str, catalog.Op]] = {}
+    for scheme in catalog.schemes().values():
+        by_family.setdefault(scheme.family.name, {}).update(scheme.ops)
     return [
         {
             "family": family,
@@ -70,6 +87,7 @@ def ops() -> list[Record]:
             "kind": op.kind,
             "statistic": op.statistic,
             "timed": op.timed,
+            "warning": catalog.modules()[family].manifest.warning or None,
         }
         for family, found in by_family.items()
         for name, op in found.items()
@@ -107,4 +125,4 @@ LISTS: dict[str, Callable[[], list[Record]]] = {
 def list_things(what: str, form: Format) -> None:
     """List schemes, variants, ops, counters, targets or suites."""
     records = look_up("list", what, LISTS)()
-    emit(form, records, [plain_table(records)])
+    emit(form, records, [marked_table(records)])

@@ -60,8 +60,8 @@ variants = option(
 )
 layout = option(
     "--layout",
-    type=click.Choice(["rows", "ranking"]),
-    help="A line per row, or the papers' ranking. Default: the suite's.",
+    type=click.Choice(["rows", "ranking", "sizes"]),
+    help="A line per row, the papers' ranking, or sizes in bytes. Default: the suite's.",
 )
 form = option(
     "--format",

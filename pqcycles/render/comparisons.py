@@ -25,6 +25,7 @@ def records(run: Run) -> list[Record]:
     return [
         {name: getattr(c, name) for name in FIELDS}
         | {"unit": run.settings.unit, "notes": " ".join(notes_on(run, c)) or None}
+        | {"warning": runs.warning_on(run, c.scheme)}
         for c in run.comparisons
         if c.status != "skipped" or c.gate
     ]
@@ -100,7 +101,7 @@ def remarks(run: Run) -> list[str]:
 
 
 def table(run: Run) -> Table:
-    lines = [line(c) for c in run.comparisons]
+    lines = [line(c) | {"scheme": runs.scheme_label(run, c.scheme)} for c in run.comparisons]
     baselines = list(dict.fromkeys(c.baseline for c in run.comparisons))
     hidden = {"against": len(baselines) < 2, "gate": run.settings.fail_if_slower is None}
     names = [name for name in lines[0] if not hidden.get(name)]

@@ -29,6 +29,7 @@ class Table:
     cells: list[list[str]]
     title: str = ""
     notes: list[str] = field(default_factory=list)
+    breaks: frozenset[int] = frozenset()  # the rows that start a new group
 
 
 def plain_table(records: list[Record], notes: list[str] | None = None) -> Table:
@@ -53,7 +54,9 @@ def as_text(table: Table) -> str:
         return list(zip_longest(*parts, fillvalue=""))[::step]
 
     head = lines([column.title for column in table.columns], at_bottom=True)
-    body = [line for row in table.cells for line in lines(row)]
+    gap = [("",) * len(table.columns)]
+    rows = (gap * (i in table.breaks) + lines(row) for i, row in enumerate(table.cells))
+    body = [line for row in rows for line in row]
     widths = [max(map(len, column)) for column in zip(*head, *body, strict=True)]
     rule = tuple("-" * min(width, 40) for width in widths)
     grid = "\n".join(

@@ -9,7 +9,7 @@ from pqcycles import paths
 from pqcycles.errors import InputError
 from pqcycles.files import write_atomically
 from pqcycles.render.formats import Table
-from pqcycles.render.plots import cost_plot
+from pqcycles.render.plots import cost_plot, size_plot
 from pqcycles.render.tables import table_of
 from pqcycles.results.schema import Run
 
@@ -24,7 +24,15 @@ class Section:
 
     @property
     def timed(self) -> list[tuple[str, str]]:
-        return list(dict.fromkeys((row.op, row.timed) for row in self.run.rows))
+        """An op whose meaning differs between schemes is given for each."""
+        schemes: dict[tuple[str, str], dict[str, None]] = {}
+        for row in self.run.rows:
+            schemes.setdefault((row.op, row.timed), {})[row.scheme] = None
+        ops = [op for op, _ in schemes]
+        return [
+            (op if ops.count(op) == 1 else f"{op} of {', '.join(names)}", timed)
+            for (op, timed), names in schemes.items()
+        ]
 
 
 def current_runs(runs: list[Run]) -> list[Run]:
@@ -42,11 +50,15 @@ def current_runs(runs: list[Run]) -> list[Run]:
     return sorted(current, key=lambda run: run.settings.layout != "ranking")
 
 
+def plot_of(run: Run) -> str | None:
+    return size_plot(run) if run.settings.layout == "sizes" else cost_plot(run)
+
+
 def render(runs: list[Run]) -> str:
     devices: dict[str, list[Section]] = {}
     for name in sorted({run.device.name for run in runs}):
         own = current_runs([run for run in runs if run.device.name == name])
-        devices[name] = [Section(run, table_of(run), cost_plot(run)) for run in own]
+        devices[name] = [Section(run, table_of(run), plot_of(run)) for run in own]
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(paths.DATA / "report"),
         autoescape=True,

@@ -1,7 +1,7 @@
 """A run as flat records, and the words that go with its tables."""
 
 from pqcycles.render.formats import Record
-from pqcycles.results.schema import BuildRecord, Row, Run, Speedup, Unit
+from pqcycles.results.schema import BuildRecord, Row, Run, Sizes, Speedup, Unit
 
 FIGURE_FIELDS = (
     "n",
@@ -32,6 +32,15 @@ def build_of(run: Run, row: Row) -> BuildRecord | None:
     return next((b for b in run.builds if (b.scheme, b.variant) == (row.scheme, row.variant)), None)
 
 
+def scheme_label(run: Run, scheme: str) -> str:
+    mark = next((b.mark for b in run.builds if b.scheme == scheme and b.mark), None)
+    return f"{scheme} ({mark})" if mark else scheme
+
+
+def warning_on(run: Run, scheme: str) -> str | None:
+    return next((b.warning for b in run.builds if b.scheme == scheme and b.warning), None)
+
+
 def record(run: Run, row: Row) -> Record:
     build, speedup = build_of(run, row), row.speedup
     return {
@@ -52,6 +61,8 @@ def record(run: Run, row: Row) -> Record:
         "counter": run.settings.counter,
         "compiler": build.compiler if build else None,
         "flags": " ".join(build.flags) if build else None,
+        "warning": warning_on(run, row.scheme),
+        **{f"{name}_bytes": getattr(row.sizes, name, None) for name in Sizes.__struct_fields__},
     }
 
 
@@ -81,7 +92,8 @@ def problems(run: Run) -> list[str]:
 
 def remarks(run: Run) -> list[str]:
     """How each side differs from the usual, said once."""
-    notes = [f"{build.variant}: {note}" for build in run.builds for note in build.notes]
+    notes = [build.warning for build in run.builds if build.warning]
+    notes += [f"{build.variant}: {note}" for build in run.builds for note in build.notes]
     notes += [f"{row.variant}: {note}" for row in run.rows for note in row.notes]
     return [
         *dict.fromkeys(notes),
@@ -106,15 +118,21 @@ def provenance(run: Run) -> list[str]:
         f"Counter: {settings.counter}{how}."
         + " Sampled by Google Benchmark." * (settings.driver == "gbench"),
     ]
-    setups = {(b.variant, b.compiler, tuple(b.flags)): None for b in run.builds}
+    setups: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+    for build in run.builds:
+        key = build.variant, build.compiler, tuple(build.flags)
+        setups.setdefault(key, []).append(build.scheme)
     if not setups:
         return list(dict.fromkeys(notes))
     name, compiler, first = next(iter(setups))
     notes.append(f"{name} uses {compiler}: {' '.join(first)}")
-    for variant, own_compiler, flags in setups:
+    seen = set()
+    for (variant, own_compiler, flags), schemes in setups.items():
+        who = f"{variant} of {', '.join(schemes)}" if variant in seen else variant
+        seen.add(variant)
         added = [flag for flag in flags if flag not in first]
         if own_compiler != compiler or not set(first) <= set(flags):
-            notes.append(f"{variant} uses {own_compiler}: {' '.join(flags)}")
+            notes.append(f"{who} uses {own_compiler}: {' '.join(flags)}")
         elif added:
-            notes.append(f"{variant} adds {' '.join(added)}")
+            notes.append(f"{who} adds {' '.join(added)}")
     return list(dict.fromkeys(notes))

@@ -1,13 +1,10 @@
 """A run's table: a line for each row, or the ranking that papers print."""
 
-from pqcycles.render import comparisons, runs
+from pqcycles.render import comparisons, runs, sizes
 from pqcycles.render.formats import Column, Table
+from pqcycles.render.levels import Levels
 from pqcycles.render.runs import NOISY, UNIT_WORDS, spell, spell_speedup
 from pqcycles.results.schema import Row, Run
-
-# The papers rank levels I and II together.
-LEVEL_GROUPS = {1: "I", 2: "I", 3: "III", 4: "III", 5: "V"}
-LEVEL_NAMES = {1: "I", 2: "II", 3: "III", 4: "IV", 5: "V"}
 
 
 def marked(row: Row, text: str) -> str:
@@ -16,19 +13,19 @@ def marked(row: Row, text: str) -> str:
 
 def row_cells(row: Row) -> list[str]:
     if (figures := row.figures) is None:
-        return [row.scheme, row.op, row.variant, row.status, "", "", "", ""]
+        return [row.op, row.variant, row.status, "", "", "", ""]
     median, mean = (marked(row, spell(value)) for value in (figures.median, figures.mean))
     margin = f"±{spell((figures.ci_high - figures.ci_low) / 2)}"
     margin += " (mean)" if figures.statistic == "mean" else ""
     speedup = marked(row, spell_speedup(row.speedup))
-    return [row.scheme, row.op, row.variant, median, mean, margin, f"{figures.n:,}", speedup]
+    return [row.op, row.variant, median, mean, margin, f"{figures.n:,}", speedup]
 
 
 def by_rows(run: Run) -> Table:
     baselines = dict.fromkeys(row.speedup.baseline for row in run.rows if row.speedup)
     numbers = ["median", "mean", "99% interval", "samples", "speed-up"]
     columns = [*map(Column, ["scheme", "op", "variant"]), *(Column(name, True) for name in numbers)]
-    cells = [row_cells(row) for row in run.rows]
+    cells = [[runs.scheme_label(run, row.scheme), *row_cells(row)] for row in run.rows]
     notes = [f"Speed-ups are over {' or '.join(baselines)}, from interleaved samples."]
     if not baselines:
         columns, cells, notes = columns[:-1], [line[:-1] for line in cells], []
@@ -51,16 +48,20 @@ def fastest_verify(run: Run) -> dict[str, float]:
     return best
 
 
+def statistics_note(run: Run) -> str:
+    means: dict[str, dict[str, None]] = {}
+    for row in (row for row in run.rows if row.figures and row.figures.statistic == "mean"):
+        means.setdefault(row.op, {})[row.scheme] = None
+    exceptions = " and for ".join(f"{op} of {', '.join(names)}" for op, names in means.items())
+    return f"Medians{', but means for ' + exceptions if means else ''}; ± is a 99% interval."
+
+
 def ranking(run: Run) -> Table:
     rows = {(row.scheme, row.variant, row.op): row for row in run.rows}
     variants = list(dict.fromkeys(row.variant for row in run.rows if row.status != "skipped"))
     ops = list(dict.fromkeys(row.op for row in run.rows))
     pairs = list(dict.fromkeys((r.speedup.baseline, r.variant) for r in run.rows if r.speedup))
-    levels = {build.scheme: build.level or 0 for build in run.builds}
-    verify = fastest_verify(run)
-
-    def group(scheme: str) -> str:
-        return LEVEL_GROUPS.get(levels.get(scheme, 0), "unknown")
+    levels, verify = Levels(run), fastest_verify(run)
 
     def speedup(scheme: str, baseline: str, variant: str, op: str) -> str:
         row = rows.get((scheme, variant, op))
@@ -68,13 +69,12 @@ def ranking(run: Run) -> Table:
         return marked(row, spell_speedup(row.speedup)) if row and paired else ""
 
     def line(scheme: str) -> list[str]:
-        rivals = [cost for other, cost in verify.items() if group(other) == group(scheme)]
         return [
-            scheme,
-            LEVEL_NAMES.get(levels.get(scheme, 0), ""),
+            runs.scheme_label(run, scheme),
+            levels.name(scheme),
             *(in_thousands(rows.get((scheme, variant, op))) for variant in variants for op in ops),
             *(speedup(scheme, *pair, op) for pair in pairs for op in ops),
-            f"{verify[scheme] / min(rivals):.1f}" if scheme in verify else "",
+            f"{levels.over_best(verify[scheme], scheme, verify):.1f}" if scheme in verify else "",
         ]
 
     titles = [f"{variant}\n{op}" for variant in variants for op in ops]
@@ -84,25 +84,19 @@ def ranking(run: Run) -> Table:
         Column("level"),
         *(Column(t, True) for t in [*titles, "verify\nratio"]),
     ]
-    schemes = dict.fromkeys(row.scheme for row in run.rows)
-    cells = [
-        line(s) for s in sorted(schemes, key=lambda s: (group(s), verify.get(s, float("inf"))))
-    ]
-    means = dict.fromkeys(
-        f"{row.scheme} {row.op}"
-        for row in run.rows
-        if row.figures and row.figures.statistic == "mean"
-    )
-    note = f"Medians{', but means for ' + ', '.join(means) if means else ''}; ± is a 99% interval."
+    schemes = levels.ranked(dict.fromkeys(row.scheme for row in run.rows), verify)
+    cells, note = list(map(line, schemes)), statistics_note(run)
     if verify:
         note += " The verify ratio is to the fastest of its level."
     else:
         columns, cells = columns[:-1], [row[:-1] for row in cells]
     title = f"{run.device.name}: {UNIT_WORDS[run.settings.unit][1]}"
-    return Table(columns, cells, title, [note, *runs.caveats(run), *runs.provenance(run)])
+    notes = [note, *runs.caveats(run), *runs.provenance(run)]
+    return Table(columns, cells, title, notes, levels.breaks(schemes))
 
 
 def table_of(run: Run, layout: str | None = None) -> Table:
     if layout is None and run.comparisons:
         return comparisons.table(run)
-    return ranking(run) if (layout or run.settings.layout) == "ranking" else by_rows(run)
+    layouts = {"ranking": ranking, "sizes": sizes.table}
+    return layouts.get(layout or run.settings.layout, by_rows)(run)
