@@ -26,6 +26,7 @@ class Op(Struct, frozen=True, forbid_unknown_fields=True):
     symbol: str | None = None  # the function that a user may replace
     contract: str = ""
     input_bytes: int | None = None  # for a user's own kernel, which gets random ones
+    schemes: list[str] = []  # those that have it, if not all
 
 
 class Group(Struct, frozen=True, forbid_unknown_fields=True):
@@ -130,7 +131,8 @@ class Scheme:
 
     @property
     def ops(self) -> dict[str, Op]:
-        return {name: op for module in self.modules for name, op in module.manifest.ops.items()}
+        every = (item for module in self.modules for item in module.manifest.ops.items())
+        return {name: op for name, op in every if not op.schemes or self.name in op.schemes}
 
 
 def read_module(manifest: Path, neighbours: dict[str, Module]) -> Module:

@@ -11,12 +11,16 @@ from pqcycles import catalog, paths
 from pqcycles.build import recipes
 from pqcycles.build.toolchain import find_toolchain
 from pqcycles.sources.external import crate_folder
-from pqcycles.sources.layouts import ADAPTERS
+from pqcycles.sources.layouts import ADAPTERS, shared_folders
+from pqcycles.sources.manifests import read_configurations
 from pqcycles.targets import find_target
 
 TOOLS = Path(sys.executable).parent
 OUTSIDE = paths.DATA / "tests" / "c" / "outside"
-API_DEFINES = ("-DAPI_PREFIX=", "-DAPI_DETACHED=0", "-DAPI_CONTEXT=0", "-DAPI_LENGTH=size_t")
+API_DEFINES = [
+    *("-DAPI_PREFIX=", "-DAPI_DETACHED=0", "-DAPI_CONTEXT=0", "-DAPI_LENGTH=size_t"),
+    *(f'-DAPI_{role}="{role}"' for role in ("KEYPAIR", "SIGN", "VERIFY")),
+]
 C_FOLDERS = ("impls", "harness", "counters", "tests", "tools")
 
 
@@ -24,39 +28,53 @@ def c_files(pattern: str) -> list[Path]:
     return sorted(file for name in C_FOLDERS for file in (paths.DATA / name).rglob(pattern))
 
 
+def baseline_arguments() -> dict[Path, list[str]]:
+    """Each shim gets the folders and flags of its first configuration."""
+    found: dict[Path, list[str]] = {}
+    for file in sorted(catalog.baselines().values(), key=lambda file: "clean" not in file.name):
+        for manifest in read_configurations(file).values():
+            for shim in (file.parent / name for name in manifest.shims):
+                if shim not in found:
+                    found[shim] = [*manifest.flags, *manifest.shim_flags]
+                    if manifest.crate:
+                        root = crate_folder(file.parent, manifest.crate) / manifest.root
+                        folders = [
+                            root,
+                            *(root / x for x in manifest.include),
+                            *shared_folders(root),
+                        ]
+                        found[shim] += [f"-isystem{folder}" for folder in folders]
+    return found
+
+
 def tidy_arguments() -> dict[Path, list[str]]:
-    """Each file gets the flags of a build that uses it, and any other file those of all builds."""
+    """Each file gets the flags of a build that uses it, or else of the family in its path."""
     host = find_target("host")
     toolchain = find_toolchain(host)
-    units = recipes.harness_units(host, toolchain) + recipes.pad_units(toolchain)
-    for scheme in reversed(catalog.schemes().values()):
+    harness = recipes.harness_units(host, toolchain) + recipes.pad_units(toolchain)
+    known = {unit.source: unit.arguments for unit in harness}
+    families: dict[str, list[str]] = {}
+    for scheme in catalog.schemes().values():
         for name, variant in scheme.family.variants.items():
             if not variant.arch or host.arch in variant.arch:
-                units += recipes.variant_recipe(scheme, name, toolchain).units
-    known = {unit.source: unit.arguments for unit in reversed(units)}
-    kinds = ("-I", "-m", "-std", "-D_")
-    common = [flag for unit in reversed(units) for flag in unit.arguments if flag.startswith(kinds)]
-    others = [*dict.fromkeys(common), "-DFALCON_LOGN=9"]
-    others += [f"-I{folder}" for folder in (ADAPTERS, ADAPTERS / "supplied", OUTSIDE)]
-    pqclean = (
-        crate_folder(catalog.baselines()["pqclean-clean"].parent, "pqcrypto-falcon") / "pqclean"
-    )
-    extra = {
-        "nist_api.c": [
-            *(f'-DAPI_{role}="{role}"' for role in ("KEYPAIR", "SIGN", "VERIFY")),
-            *API_DEFINES,
-        ],
-        "shim.c": ["-DLOGN=9"],
-        "falcon_kernels.c": [
-            *("-DLOGN=9", "-DPREFIX=PQCLEAN_FALCON512_CLEAN_"),
-            *(
-                f"-isystem{pqclean / folder}"
-                for folder in ("crypto_sign/falcon-512/clean", "common")
-            ),
-        ],
-    }
-    driver = recipes.gbench_unit(units[0])
-    found = {file: known.get(file, others + extra.get(file.name, [])) for file in c_files("*.c")}
+                units = recipes.variant_recipe(scheme, name, toolchain).units
+                known = {unit.source: unit.arguments for unit in units} | known
+                families.setdefault(scheme.family.name, units[0].arguments)
+    falcon = catalog.schemes()["falcon-512"]
+    usual = recipes.variant_recipe(falcon, host.best_variant(falcon.family), toolchain).units[0]
+    extra = baseline_arguments() | {ADAPTERS / "nist_api.c": API_DEFINES}
+
+    def arguments(file: Path) -> list[str]:
+        path = str(file.relative_to(paths.DATA))
+        own = next((flags for name, flags in families.items() if name in path), None)
+        if own and file not in extra:
+            return [*own, *usual.arguments]
+        folders = (ADAPTERS, ADAPTERS / "supplied", OUTSIDE, *harness[0].includes)
+        general = ["-D_GNU_SOURCE", "-std=gnu11", *(f"-I{folder}" for folder in folders)]
+        return [*usual.arguments, *general, *extra.get(file, [])]
+
+    driver = recipes.gbench_unit(harness[0])
+    found = {file: known.get(file) or arguments(file) for file in c_files("*.c")}
     return found | {driver.source: driver.arguments}
 
 

@@ -52,6 +52,7 @@ class Recipe:
     # For a whole implementation that is not ours.
     foreign: bool = False
     own_format: bool = False
+    known_faults: tuple[str, ...] = ()  # words from the failures that its notes own up to
     extra_ops: dict[str, Op] = field(default_factory=dict)
 
     @property

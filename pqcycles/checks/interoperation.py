@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from numpy.random import Generator
 
-from pqcycles import oracles
+from pqcycles import catalog, oracles
 from pqcycles.build.recipes import Recipe
 from pqcycles.catalog import Scheme
 from pqcycles.checks.signatures import TAPE_BYTES
@@ -56,6 +56,12 @@ def passes(
     return False
 
 
+def same_sizes(scheme: Scheme, impl: Implementation) -> Scheme | None:
+    sizes = impl.public_key_bytes, impl.secret_key_bytes
+    relatives = (s for s in catalog.schemes().values() if s.family is scheme.family)
+    return next((s for s in relatives if s.manifest.key_bytes == sizes), None)
+
+
 def check_exchange(
     recipe: Recipe, impl: Implementation, reference: Implementation, chance: Generator, tally: Tally
 ) -> None:
@@ -65,6 +71,8 @@ def check_exchange(
     sizes = [f"{x.public_key_bytes} and {x.secret_key_bytes}" for x in (impl, reference)]
     if impl.public_key_bytes != reference.public_key_bytes or (shared and sizes[0] != sizes[1]):
         problem = f"its keys have {sizes[0]} bytes, and those of {ours} have {sizes[1]}"
+        if twin := same_sizes(scheme, impl):
+            problem += f"; they fit {twin.name}, version {twin.version}"
         tally.expect(False, f"version mismatch: {problem}. {OWN_FORMAT_HINT}")
         return
     if how := oracles.of_module(scheme.family).other_version(scheme, impl, chance):

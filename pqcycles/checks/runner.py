@@ -76,6 +76,7 @@ def run_built_in(lab: Lab, build: Build, reference: Build | None) -> Tally:
                 check_exchange(recipe, impl, peer, chance, tally)
             if not tally.failures:
                 oracles.of_module(recipe.scheme.family).check(recipe, impl, chance, tally)
+                tally.excuse(recipe.known_faults)  # never a failure of the checks above
 
     return tallied(checks)
 
@@ -120,7 +121,7 @@ class Checker:
 
     def _record(self, build: Build, reference: Build | None) -> Path:
         recipe = build.recipe
-        terms = repr((recipe.scheme.name, recipe.own_format, recipe.extra_ops))
+        terms = repr((recipe.scheme.name, recipe.own_format, recipe.extra_ops, recipe.known_faults))
         key = digest([*self._context, terms, build.digest, reference.digest if reference else ""])
         return paths.cache_dir() / "passed" / key
 

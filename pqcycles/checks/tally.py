@@ -15,6 +15,10 @@ class Tally:
     def expect_none(self, problem: str | None, context: str) -> None:
         self.expect(problem is None, f"{context}: {problem}")
 
+    def excuse(self, known: tuple[str, ...]) -> None:
+        """Those that hold any of these words count neither way."""
+        self.failures = [f for f in self.failures if not any(words in f for words in known)]
+
     @property
     def cause(self) -> str | None:
         if not self.failures:

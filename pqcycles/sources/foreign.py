@@ -118,6 +118,7 @@ class Configuration:
         caveat = ["It has formats of its own, so it is checked only against itself."] * (
             own_format and not error
         )
+        faults = [f"Known fault: {text}" for text in manifest.known_faults.values()]
         extra = {name: op for name, op in manifest.ops.items() if name not in scheme.ops}
         return Recipe(
             scheme,
@@ -129,11 +130,12 @@ class Configuration:
             link_flags=tuple(manifest.link),
             foreign=True,
             own_format=own_format,
+            known_faults=tuple(manifest.known_faults),
             extra_ops={
                 name: Op(op.kind, op.timed, op.statistic, input_bytes=op.input_bytes)
                 for name, op in extra.items()
             },
-            notes=(*assembly.notes, *caveat),
+            notes=(*assembly.notes, *faults, *caveat),
             error=error,
         )
 

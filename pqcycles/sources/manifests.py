@@ -25,6 +25,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     scheme: str | None = None
     own_format: bool = False
     notes: list[str] = []
+    known_faults: dict[Annotated[str, Meta(min_length=6)], Annotated[str, Meta(min_length=1)]] = {}
     base: str | None = None
     arch: list[str] = []
     like: str | None = None

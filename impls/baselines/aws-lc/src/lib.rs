@@ -1,0 +1,1 @@
+//! Empty: Cargo needs a target before it will fetch dependencies.
