@@ -22,14 +22,8 @@ typedef struct {
     uint8_t layer;
     uint8_t type;
     uint32_t key_pair;
-    union {
-        uint32_t chain;
-        uint32_t height;
-    };
-    union {
-        uint32_t hash;
-        uint32_t index;
-    };
+    uint32_t chain_or_height;
+    uint32_t hash_or_index;
 } sphincs_address;
 
 /* setTypeAndClear, but the key pair stays. */
@@ -43,15 +37,15 @@ static inline void sphincs_address_bytes(uint8_t out[SPHINCS_ADDRESS_BYTES],
     store64_be(out, (uint64_t)adrs->layer << 32);
     store64_be(out + 8, adrs->tree);
     store64_be(out + 16, (uint64_t)adrs->type << 32 | adrs->key_pair);
-    store64_be(out + 24, (uint64_t)adrs->chain << 32 | adrs->hash);
+    store64_be(out + 24, (uint64_t)adrs->chain_or_height << 32 | adrs->hash_or_index);
 }
 
 /* The 22 bytes of the compressed form and two zeros, as big-endian words. */
 static inline void sphincs_compressed_words(uint64_t out[3], const sphincs_address *adrs) {
     out[0] = (uint64_t)adrs->layer << 56 | adrs->tree >> 8;
     out[1] = adrs->tree << 56 | (uint64_t)adrs->type << 48 | (uint64_t)adrs->key_pair << 16 |
-             adrs->chain >> 16;
-    out[2] = (uint64_t)adrs->chain << 48 | (uint64_t)adrs->hash << 16;
+             adrs->chain_or_height >> 16;
+    out[2] = (uint64_t)adrs->chain_or_height << 48 | (uint64_t)adrs->hash_or_index << 16;
 }
 
 #endif

@@ -31,9 +31,10 @@ static sphincs_forest open_forest(uint32_t opened[SPHINCS_K], const uint8_t *md,
 static void hash_at_leaves(uint8_t *out, const void *in, uint8_t type, uint32_t first, size_t count,
                            const secret_key *key) {
     sphincs_address adrs[SPHINCS_BATCH];
+    sphincs_address common = sphincs_with_type(key->adrs, type);
     for (uint32_t i = 0; i < count; i++) {
-        adrs[i] = sphincs_with_type(key->adrs, type);
-        adrs[i].index = first + i;
+        adrs[i] = common;
+        adrs[i].hash_or_index = first + i;
     }
     sphincs_thash(out, in, 1, count, &key->signer->seed, adrs);
 }
@@ -81,7 +82,7 @@ void sphincs_fors_pk_from_sig(uint8_t pk[SPHINCS_N], const uint8_t sig[SPHINCS_F
     for (size_t i = 0; i < SPHINCS_K; i++) {
         memcpy(secrets + i * SPHINCS_N, sig + i * PART_BYTES, SPHINCS_N);
         leaf_adrs[i] = forest.adrs;
-        leaf_adrs[i].index = opened[i];
+        leaf_adrs[i].hash_or_index = opened[i];
     }
     uint8_t nodes[SPHINCS_K * SPHINCS_N];
     sphincs_thash(nodes, secrets, 1, SPHINCS_K, seed, leaf_adrs);

@@ -30,13 +30,10 @@ void sphincs_thash(uint8_t *out, const uint8_t *in, size_t width, size_t count,
 void sphincs_wots_chain(uint8_t *nodes, const uint8_t *from, const uint8_t *to, size_t count,
                         const sphincs_seed *seed, const sphincs_address *adrs);
 
-/* The address of chain i, as counted above. */
-static inline sphincs_address sphincs_chain_address(const sphincs_address *adrs, uint8_t type,
-                                                    size_t i) {
-    sphincs_address chain = sphincs_with_type(adrs, type);
-    chain.key_pair += (uint32_t)i / SPHINCS_LEN;
-    chain.chain = (uint32_t)i % SPHINCS_LEN;
-    return chain;
+/* Moves an address from the first key pair to chain i, as counted above. */
+static inline void sphincs_select_chain(sphincs_address *adrs, size_t i) {
+    adrs->key_pair += (uint32_t)i / SPHINCS_LEN;
+    adrs->chain_or_height = (uint32_t)i % SPHINCS_LEN;
 }
 
 #endif

@@ -27,8 +27,8 @@ static void hash_children(const builder *b, uint8_t *out, const uint8_t *childre
     sphincs_address adrs[SPHINCS_BATCH];
     for (uint32_t i = 0; i < count; i++) {
         adrs[i] = b->forest->adrs;
-        adrs[i].height = z;
-        adrs[i].index = first + i;
+        adrs[i].chain_or_height = z;
+        adrs[i].hash_or_index = first + i;
     }
     sphincs_thash(out, children, 2, count, &b->signer->seed, adrs);
 }
@@ -72,8 +72,8 @@ void sphincs_merkle_climb(uint8_t *nodes, const uint8_t *paths, const sphincs_fo
             memcpy(pairs[i][index & 1], nodes + i * SPHINCS_N, SPHINCS_N);
             memcpy(pairs[i][~index & 1], paths + i * forest->stride + z * SPHINCS_N, SPHINCS_N);
             adrs[i] = forest->adrs;
-            adrs[i].height = z + 1;
-            adrs[i].index = index >> 1;
+            adrs[i].chain_or_height = z + 1;
+            adrs[i].hash_or_index = index >> 1;
         }
         sphincs_thash(nodes, (const uint8_t *)pairs, 2, forest->trees, seed, adrs);
     }

@@ -31,13 +31,15 @@ static size_t take_count(reader *in) {
     return count;
 }
 
-static sphincs_address read_address(const uint8_t in[SPHINCS_ADDRESS_BYTES]) {
+/* Inlined in a loop, it would be most of this file's compile time. */
+__attribute__((noinline)) static sphincs_address
+read_address(const uint8_t in[SPHINCS_ADDRESS_BYTES]) {
     return (sphincs_address){.layer = in[3],
                              .tree = load64_be(in + 8),
                              .type = in[19],
                              .key_pair = (uint32_t)load64_be(in + 16),
-                             .chain = (uint32_t)load64_be(in + 20),
-                             .hash = (uint32_t)load64_be(in + 24)};
+                             .chain_or_height = (uint32_t)load64_be(in + 20),
+                             .hash_or_index = (uint32_t)load64_be(in + 24)};
 }
 
 /* thash: the width, the count, PK.seed, the addresses and the nodes. */
@@ -109,9 +111,9 @@ static int load_chain(void *work, const uint8_t *input, size_t len) {
         if (from[i] > to[i] || to[i] >= SPHINCS_W) {
             return -1;
         }
-        w->from[i] = from[i];
-        w->to[i] = to[i];
     }
+    memcpy(w->from, from, w->count);
+    memcpy(w->to, to, w->count);
     sphincs_prepare_seed(&w->seed, pk_seed);
     w->adrs = read_address(address);
     return load_exactly(w->nodes, w->count * SPHINCS_N, in.at, in.left);

@@ -25,10 +25,12 @@ static void wots_digits(uint8_t digits[SPHINCS_LEN], const uint8_t msg[SPHINCS_N
 static void wots_secrets(uint8_t *out, size_t chains, const sphincs_signer *signer,
                          const sphincs_address *adrs) {
     sphincs_address sk_adrs[SPHINCS_BATCH];
+    sphincs_address common = sphincs_with_type(adrs, SPHINCS_WOTS_PRF);
     for (size_t done = 0; done < chains; done += SPHINCS_BATCH) {
         size_t count = sphincs_batch(chains - done);
         for (size_t i = 0; i < count; i++) {
-            sk_adrs[i] = sphincs_chain_address(adrs, SPHINCS_WOTS_PRF, done + i);
+            sk_adrs[i] = common;
+            sphincs_select_chain(&sk_adrs[i], done + i);
         }
         sphincs_thash(out + done * SPHINCS_N, (const uint8_t *)signer->sk_seeds, 1, count,
                       &signer->seed, sk_adrs);

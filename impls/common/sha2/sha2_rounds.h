@@ -38,7 +38,7 @@ PQC_INLINE void SHA2(round)(SHA2(word) v[8], unsigned t, SHA2(word) kw) {
 
 /* Rounds `first` to `last` - 1 of the 16 that read the block as it is. Blocks that start with the
  * same words can share them. */
-PQC_INLINE void SHA2(early_rounds)(SHA2(word) v[8], const SHA2(word) w[16], unsigned first,
+PQC_INLINE void SHA2(early_rounds)(SHA2(word) v[8], const SHA2(word) w[], unsigned first,
                                    unsigned last) {
     PQC_UNROLL
     for (unsigned t = first; t < last; t++) {

@@ -108,7 +108,8 @@ void sphincs_lanes_run(sphincs_lanes *lanes, const sphincs_seed *seed, unsigned 
         }
 
         sha256_early_rounds(v, w, FIXED_WORDS, 16);
-        sha256_late_rounds(v, w, 16);
+        sha256_sixteen_rounds(v, w, 16); /* outside the loop, to use the fixed words and zeros */
+        sha256_late_rounds(v, w, 32);
 
         PQC_UNROLL
         for (size_t i = 0; i < NODE_WORDS; i++) {

@@ -47,8 +47,9 @@ PQC_KERNEL void sphincs_wots_chain(uint8_t *nodes, const uint8_t *from, const ui
         for (; idle != 0 && waiting.lengths != 0; idle &= idle - 1) {
             size_t j = (size_t)__builtin_ctz(idle);
             size_t i = take_longest(&waiting);
-            sphincs_address start = sphincs_chain_address(adrs, SPHINCS_WOTS_HASH, i);
-            start.hash = from[i];
+            sphincs_address start = sphincs_with_type(adrs, SPHINCS_WOTS_HASH);
+            sphincs_select_chain(&start, i);
+            start.hash_or_index = from[i];
             node_of[j] = nodes + i * SPHINCS_N;
             sphincs_lane_set(&lanes, j, node_of[j], &start);
             unsigned steps = (unsigned)to[i] - from[i];
