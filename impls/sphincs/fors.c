@@ -32,7 +32,7 @@ static void hash_at_leaves(uint8_t *out, const void *in, uint8_t type, uint32_t 
                            const secret_key *key) {
     sphincs_address adrs[SPHINCS_BATCH];
     sphincs_address common = sphincs_with_type(key->adrs, type);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < SPHINCS_BATCH; i++) {
         adrs[i] = common;
         adrs[i].hash_or_index = first + i;
     }
