@@ -13,7 +13,7 @@ calibrate:
 
 test:
 	@$(PYTHON) -m pqcycles.bootstrap test
-	$(VENV_PYTHON) -m pytest $(PYTEST_ARGS)
+	$(VENV_PYTHON) -m pytest -n auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
 
 lint:
 	@$(PYTHON) -m pqcycles.bootstrap test lint

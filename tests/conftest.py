@@ -11,7 +11,7 @@ from pqcycles.build.recipes import variant_recipe
 from pqcycles.build.toolchain import find_toolchain
 from pqcycles.lab import open_lab
 from pqcycles.progress import Progress
-from support import CPU_LACKS, HOST, Cli, write_toy_family
+from support import CPU_LACKS, HOST, Cli, runnable, write_toy_family
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,13 +29,16 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache():
-    """The tests neither trust nor fill the user's own cache."""
+def private_cache(tmp_path_factory, worker_id):
+    """The tests neither trust nor fill the user's own cache. Workers share only their objects."""
     paths.cache_dir().mkdir(exist_ok=True)
+    base = tmp_path_factory.getbasetemp()
+    (objects := (base if worker_id == "master" else base.parent) / "objects").mkdir(exist_ok=True)
     with (
         tempfile.TemporaryDirectory(prefix="tests-", dir=paths.cache_dir()) as folder,
         pytest.MonkeyPatch.context() as patch,
     ):
+        Path(folder, "objects").symlink_to(objects)
         patch.setenv("PQCYCLES_CACHE", folder)
         yield
 
@@ -69,9 +72,7 @@ def scheme(request):
 
 @pytest.fixture(scope="session", params=list(catalog.modules()["falcon"].variants))
 def variant(request):
-    if reason := HOST.obstacle(catalog.modules()["falcon"].variants[request.param]):
-        pytest.skip(f"{CPU_LACKS}: {reason}")
-    return request.param
+    return runnable(catalog.schemes()["falcon-512"], request.param)
 
 
 @pytest.fixture(scope="session")

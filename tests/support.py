@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from pqcycles import catalog
 from pqcycles.targets import find_target
 
 TESTS = Path(__file__).parent
@@ -18,6 +19,16 @@ CPU_LACKS = "the CPU lacks a feature"
 FAST = ("--seconds", "0.01", "--wait", "0")
 WARNINGS = "-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wmissing-prototypes -Wvla"
 SANITIZERS = "-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+
+# One for each family and hash function, where a test of every scheme would take too long.
+SAMPLED_SCHEMES = [
+    "falcon-512",
+    "hawk-512",
+    "ml-dsa-44",
+    "sphincs-shake-128f",
+    "slh-dsa-sha2-192f",
+    "xmss-sha2-10-256",
+]
 
 # The variants of the toy family, and the faults of c/toy.c that they turn on.
 FAULTS = [
@@ -42,6 +53,16 @@ FAULTS = [
 
 def needs_feature(feature):
     return pytest.mark.skipif(feature not in HOST.features, reason=f"{CPU_LACKS}: {feature}")
+
+
+def variants_of(names):
+    return [(name, v) for name in names for v in catalog.schemes()[name].family.variants]
+
+
+def runnable(scheme, variant):
+    if reason := HOST.obstacle(scheme.family.variants[variant]):
+        pytest.skip(f"{CPU_LACKS}: {reason}")
+    return variant
 
 
 def strict_json(text):

@@ -7,6 +7,7 @@ import pytest
 
 from pqcycles import catalog, selection
 from pqcycles.sources.external import crate_folder
+from pqcycles.sources.manifests import read_configurations
 from pqcycles.sources.sides import parse_variants
 from support import FAST, HOST, needs_feature
 
@@ -26,8 +27,40 @@ def test_a_baseline_passes_its_checks_and_offers_its_transforms(cli, cargo, name
 
 
 @needs_feature("avx2")
+@pytest.mark.parametrize("scheme_name", ["ml-dsa-44", "sphincs-shake-128f", "sphincs-sha2-128f"])
+def test_the_baselines_of_other_families_share_our_inputs(cli, cargo, scheme_name):
+    names = ["pqclean-clean", "pqclean-avx2", *["aws-lc"] * ("ml-dsa" in scheme_name)]
+    options = ("--scheme", scheme_name, "--op", "keygen,sign,verify", *FAST)
+    rows = cli.rows("compare", "avx2", *names, *options)
+    assert [(row["candidate"], row["status"]) for row in rows] == [(n, "ok") for n in names] * 3
+    for row in rows:
+        assert "paired" not in (row["notes"] or "")
+        faulty = (scheme_name, row["candidate"]) == ("ml-dsa-44", "pqclean-avx2")
+        assert ("Known fault" in (row["notes"] or "")) == faulty
+
+
+def test_each_configuration_of_a_baseline_is_there(cargo):
+    for file in catalog.baselines().values():
+        for manifest in read_configurations(file).values():
+            assert manifest.scheme in catalog.schemes()
+            if manifest.crate:
+                assert (crate_folder(file.parent, manifest.crate) / manifest.root).is_dir()
+
+
+@needs_feature("avx2")
+def test_only_the_faults_that_a_manifest_names_are_excused(cli, cargo):
+    crate = crate_folder(catalog.baselines()["pqclean-avx2"].parent, "pqcrypto-mldsa")
+    root = crate / "pqclean" / "crypto_sign" / "ml-dsa-44" / "avx2"
+    manifest = f'root = "{root}"\nlike = "avx2"\nknown_faults = {{ "of z at" = "No norm test." }}'
+    (cli.folder / "pqcycles.toml").write_text(manifest)
+    (row,) = cli.rows("check", "--variant", ".", status=1)
+    assert (row["failed"], "hints on zeros" in row["reason"]) == (1, True)
+    assert "Known fault: No norm test." in row["notes"]
+
+
+@needs_feature("avx2")
 def test_a_baseline_gets_our_flags(cli, cargo):
-    cli.run("compare", "avx2", "pqclean-avx2", "--op", "sign", *FAST)
+    cli.run("compare", "avx2", "pqclean-avx2", "--scheme", "falcon-512", "--op", "sign", *FAST)
     ours, theirs = json.loads(cli.saved[0].read_text())["builds"]
     assert (ours["compiler"], ours["flags"]) == (theirs["compiler"], theirs["flags"])
 

@@ -1,6 +1,7 @@
 """run.py and the Makefile, in copies of the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -42,7 +43,7 @@ def lend_packages(checkout):
 def test_make_in_a_path_with_spaces_and_quotes(checkout):
     lend_packages(checkout)
     quick = checkout / "suites" / "quick.toml"
-    quick.write_text(quick.read_text().replace('"falcon"', '"falcon-512"'))
+    quick.write_text(re.sub("schemes = .*", 'schemes = ["falcon-512"]', quick.read_text()))
     done = run(checkout, "make", f"PYTHON={sys.executable}")
     assert done.returncode == 0, done.stderr
     assert "falcon-512" in done.stdout

@@ -20,6 +20,7 @@ def test_the_quick_suite_from_command_to_page(cli):
     done = cli.run("bench", *FAST)
     assert re.search(r"^falcon-512 +I +\??[\d,.]+ +\??[\d,.]+", done.stdout, re.MULTILINE)
     assert "kilocycles" in done.stdout
+    assert all(name in done.stdout for name in ("hawk-512", "dilithium2", "sphincs-shake-128f"))
     (saved,) = cli.saved
     assert cli.run("table", saved).stdout == done.stdout
     for row in cli.rows("table", saved):
@@ -32,7 +33,8 @@ def test_the_quick_suite_from_command_to_page(cli):
 
 def test_every_op_is_measured_and_the_file_stays_small(cli):
     rows = cli.rows("bench", "FALCON_512", "--op", "all", *FAST)
-    assert {row["op"] for row in rows} == {op["op"] for op in cli.rows("list", "ops")}
+    listed = {op["op"] for op in cli.rows("list", "ops") if op["family"] == "falcon"}
+    assert {row["op"] for row in rows} == listed
     assert {row["statistic"] for row in rows if row["op"] == "keygen"} == {"mean"}
     assert cli.saved[0].stat().st_size < 4000 * len(rows)
 

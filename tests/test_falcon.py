@@ -7,25 +7,17 @@ import subprocess
 
 import numpy as np
 import pytest
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pqcycles.build.recipes import variant_recipe
+from pqcycles.checks.nist import NistGenerator
 from pqcycles.checks.vectors import read_document
 from pqcycles.oracles import keccak
 from pqcycles.oracles.falcon import encodings, kernels, model
 from support import ROOT, needs_feature, run_c_test
 
 RNG_SOURCES = [ROOT / "harness" / name for name in ("rng.c", "buffer.c", "wire.c")]
-
-
-def test_every_variant_passes_the_built_in_checks(cli):
-    rows = cli.rows("check", "falcon")
-    assert {("falcon-512", "ref"), ("falcon-1024", "ref")} <= {
-        (r["scheme"], r["variant"]) for r in rows
-    }
-    assert all(row["failed"] == 0 and row["passed"] > 500 for row in rows)
 
 
 def test_every_variant_passes_every_public_file(cli, vectors):
@@ -37,28 +29,6 @@ def test_every_variant_passes_every_public_file(cli, vectors):
             "falcon-512" if "512" in file.name else "falcon-1024"
         }
         assert all(row["failed"] == 0 and row["passed"] >= 10 for row in rows), file
-
-
-class NistGenerator:
-    """The AES-256 CTR_DRBG of NIST's known-answer files."""
-
-    def __init__(self, seed):
-        self.key, self.counter = bytes(32), 0
-        self.update(seed)
-
-    def blocks(self, count):
-        counters = b"".join((self.counter + 1 + i).to_bytes(16) for i in range(count))
-        self.counter += count
-        return Cipher(algorithms.AES(self.key), modes.ECB()).encryptor().update(counters)
-
-    def update(self, data):
-        state = bytes(a ^ b for a, b in zip(self.blocks(3), data, strict=True))
-        self.key, self.counter = state[:32], int.from_bytes(state[32:])
-
-    def draw(self, size):
-        output = self.blocks(-(-size // 16))[:size]
-        self.update(bytes(48))
-        return output
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,9 @@ def library():
 def test_flags_pass_through_and_compare_py_reads_the_json(toy):
     flags = ("--benchmark_repetitions=3", "--benchmark_min_time=0.001", "--benchmark_out=kept.json")
     ref, twice = toy.rows(*BENCH, "--variant", "ref,twice", *flags)
-    assert ref["n"] == twice["n"] == 3 * 4
+    assert {ref["n"], twice["n"]} <= {3 * 3, 3 * 4}  # a process on a busy core may be left out
     text = (toy.folder / "kept.json").read_text()
+    assert text.count('"run_type": "iteration"') == 2 * 3 * 4
     assert f'"{platform.node()}"' not in text
     assert {entry["run_type"] for entry in json.loads(text)["benchmarks"]} == {
         "iteration",

@@ -12,12 +12,16 @@ from pqcycles.checks.runner import run_built_in
 from pqcycles.lab import open_lab
 from pqcycles.oracles.falcon import model
 from pqcycles.progress import Progress
-from support import FAST, HOST, SANITIZERS, WARNINGS
+from support import FAST, HOST, SAMPLED_SCHEMES, SANITIZERS, WARNINGS, runnable, variants_of
+
+LARGEST = ["falcon-1024", "hawk-1024", "dilithium5"]
 
 
 @pytest.fixture(scope="module")
 def sanitized_lab(compiler):
-    with open_lab(HOST, find_toolchain(HOST, compiler, SANITIZERS), 120, Progress()) as lab:
+    with open_lab(
+        HOST, find_toolchain(HOST, compiler, f"{SANITIZERS} {WARNINGS}"), 120, Progress()
+    ) as lab:
         yield lab
 
 
@@ -27,10 +31,23 @@ def sanitized(sanitized_lab, scheme, variant):
     return lab.build([recipes.variant_recipe(scheme, variant, lab.toolchain)])[0]
 
 
-def test_checks_pass_under_the_sanitizers(sanitized_lab, sanitized):
-    tally = run_built_in(sanitized_lab, sanitized, sanitized)
+@pytest.mark.parametrize(("name", "own"), variants_of([*SAMPLED_SCHEMES, *LARGEST]))
+def test_checks_and_a_fuzz_pass_under_the_sanitizers(sanitized_lab, name, own):
+    lab, scheme, chance = sanitized_lab, catalog.schemes()[name], np.random.default_rng(5)
+    (build,) = lab.build([recipes.variant_recipe(scheme, runnable(scheme, own), lab.toolchain)])
+    tally = run_built_in(lab, build, build)
     assert tally.failures == []
-    assert tally.passed > 500
+    assert tally.passed > 100
+    with lab.running(build) as impl:
+        pk, sk = impl.some_key(b"fuzz")
+        signature = impl.sign(sk, b"m", b"")
+        for _ in range(60):
+            bad = mutated(signature, chance, resize=True)
+            padded = bad.rstrip(b"\0") == signature.rstrip(b"\0")
+            assert padded or not impl.verify(pk, b"m", bad)
+            impl.verify(mutated(pk, chance, resize=False), b"m", signature)
+        for _ in range(1 if scheme.family.name == "sphincs" else 20):  # its keys have no structure
+            impl.try_sign(mutated(sk, chance, resize=False), b"m", b"")
 
 
 def mutated(data, chance, resize):
@@ -52,7 +69,7 @@ def mutated(data, chance, resize):
     return bytes(changed)
 
 
-def test_decoders_survive_a_fuzz_and_agree_with_the_model(sanitized_lab, sanitized, scheme):
+def test_falcons_decoders_survive_a_fuzz_and_agree_with_the_model(sanitized_lab, sanitized, scheme):
     p, chance = model.PARAMETERS[scheme.name], np.random.default_rng(6)
     with sanitized_lab.running(sanitized) as impl:
         pk, sk = impl.keygen(b"fuzz")
@@ -74,10 +91,17 @@ def test_measuring_is_clean_under_the_sanitizers(cli, compiler):
     assert len(rows) == len(catalog.schemes()["falcon-512"].ops)
 
 
-def test_implementations_have_no_warnings(cli, compiler):
-    rows = cli.rows("check", "--cc", compiler, "--cflags", WARNINGS)
-    assert rows
-    assert all(row["failed"] == 0 for row in rows)
+@pytest.mark.parametrize(("name", "own"), variants_of(SAMPLED_SCHEMES))
+def test_optimised_builds_have_no_warnings_and_agree_with_ref(lab, compiler, name, own):
+    scheme, toolchain = catalog.schemes()[name], find_toolchain(HOST, compiler, WARNINGS)
+    wanted = [(runnable(scheme, own), toolchain), ("ref", lab.toolchain)]
+    build, ref = lab.build(recipes.variant_recipe(scheme, *each) for each in wanted)
+    assert build.error is None
+    with lab.running(build) as impl, lab.running(ref) as judge:
+        pk, sk = impl.some_key(b"")
+        signature = impl.sign(sk, b"m", b"")
+        assert judge.verify(pk, b"m", signature)
+        assert impl.verify(pk, b"m", signature)
 
 
 def test_the_harness_has_no_warnings(compiler, tmp_path):

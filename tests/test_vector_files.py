@@ -71,7 +71,7 @@ def test_one_changed_digit_fails(cli, record, name, place):
         (lambda text: text.replace("pk = ", "pk = XY"), "'pk' is not whole bytes"),
         (lambda text: text.partition("pk")[0], "neither"),
         (lambda text: "", "no vectors"),
-        (lambda text: "# Dilithium2\npk = 00\nsm = 00", "no vectors"),
+        (lambda text: "# Rainbow\npk = 00\nsm = 00", "no vectors"),
         (lambda text: json.dumps({"parameterSet": "Falcon-512", "tests": [3]}), "'f' is missing"),
     ],
 )
