@@ -1,9 +1,15 @@
 /* The bottom of the tower: a modular inverse by Bernstein and Yang's division steps (TCHES 2019),
- * then a long division. */
+ * then a division from both ends. */
 #include "tower.h"
 
 /* Random inputs need 2.0 steps per bit. One that needs more than it gets is just not solved. */
 #define STEPS_PER_100_BITS 205
+
+/* For the luck of the division steps, whose progress varies by a few dozen bits. */
+#define MARGIN_LIMBS 4
+
+/* The top limbs of f and g that may be zero. */
+#define UNSURE_LIMBS 14
 
 /* The top limbs that estimate a quotient digit. The divisor's length is secret, but it starts
  * well inside them. */
@@ -38,25 +44,26 @@ static transition division_steps(int32_t *twice_delta, uint32_t f, uint32_t g) {
     return (transition){(int32_t)u, (int32_t)v, (int32_t)q, (int32_t)r};
 }
 
-/* (a, b) = (t (a, b) + (ka, kb) modulus) / 2^28, which is exact. Low limbs come out in [0, 2^28)
- * and the top one has the sign. `modulus` has one limb less than a and b. */
-PQC_INLINE void apply(int32_t *restrict a, int32_t *restrict b, transition t,
-                      const int32_t *modulus, int32_t ka, int32_t kb, size_t limbs) {
-    int64_t carry_a = 0;
-    int64_t carry_b = 0;
-    for (size_t i = 0; i < limbs; i++) {
-        int64_t m = i + 1 < limbs ? modulus[i] : 0;
-        carry_a += (int64_t)t.u * a[i] + (int64_t)t.v * b[i] + ka * m;
-        carry_b += (int64_t)t.q * a[i] + (int64_t)t.r * b[i] + kb * m;
-        if (i > 0) {
-            a[i - 1] = (int32_t)(carry_a & LIMB_MASK);
-            b[i - 1] = (int32_t)(carry_b & LIMB_MASK);
-        }
+/* (a, b) = t (a, b) / 2^28, which is exact. Low limbs come out in [0, 2^28) and the top one has
+ * the sign. */
+static void apply(int32_t *restrict a, int32_t *restrict b, transition t, size_t limbs) {
+    int64_t carry_a = ((int64_t)t.u * a[0] + (int64_t)t.v * b[0]) >> LIMB_BITS;
+    int64_t carry_b = ((int64_t)t.q * a[0] + (int64_t)t.r * b[0]) >> LIMB_BITS;
+    for (size_t i = 1; i < limbs; i++) {
+        carry_a += (int64_t)t.u * a[i] + (int64_t)t.v * b[i];
+        carry_b += (int64_t)t.q * a[i] + (int64_t)t.r * b[i];
+        a[i - 1] = (int32_t)(carry_a & LIMB_MASK);
+        b[i - 1] = (int32_t)(carry_b & LIMB_MASK);
         carry_a >>= LIMB_BITS;
         carry_b >>= LIMB_BITS;
     }
     a[limbs - 1] = (int32_t)carry_a;
     b[limbs - 1] = (int32_t)carry_b;
+}
+
+/* Folds the top limb into the one below. A number that is too large for that is lost. */
+static void shorten(int32_t *a, size_t limbs) {
+    a[limbs - 2] = (int32_t)((uint32_t)a[limbs - 2] + ((uint32_t)a[limbs - 1] << LIMB_BITS));
 }
 
 /* -1/x modulo 2^32 for odd x, by Newton's iteration. */
@@ -78,35 +85,47 @@ static void rebalance(int32_t *a, int32_t k, size_t limbs) {
     }
 }
 
-/* Leaves d = numerator / x modulo `modulus` at the start of `room`, with one more limb. Each round
- * adds at most half the modulus to |d| and |e|. */
-static int divide_modulo(int32_t *room, int32_t numerator, bigpoly x, bigpoly modulus) {
-    size_t limbs = modulus.limbs + 1;
-    int32_t *d = memset(room, 0, 4 * limbs * sizeof(int32_t));
-    int32_t *e = d + limbs;
-    int32_t *f = memcpy(e + limbs, modulus.limb, modulus.limbs * sizeof(int32_t));
-    int32_t *g = memcpy(f + limbs, x.limb, x.limbs * sizeof(int32_t));
-    e[0] = numerator; /* throughout, x (d, e) = numerator (f, g) */
+/* Finds d with x d = numerator 2^(28 rounds) modulo `modulus`, at the start of `room`. Fails with
+ * no limbs.
+ *
+ * Each round takes about half a limb from f and g, until they are used up, and adds the rest of a
+ * limb to d and e. So their lengths follow a fixed schedule. */
+static bigpoly scaled_quotient(int32_t *room, int32_t numerator, bigpoly x, bigpoly modulus,
+                               size_t rounds) {
+    size_t span = rounds + MARGIN_LIMBS;
+    size_t fg_limbs = modulus.limbs + MARGIN_LIMBS;
+    size_t de_limbs = MARGIN_LIMBS;
+    memset(room, 0, 2 * (span + fg_limbs) * sizeof(int32_t));
+    int32_t *d = room + rounds;
+    int32_t *e = d + span;
+    int32_t *f = memcpy(room + 2 * span, modulus.limb, modulus.limbs * sizeof(int32_t));
+    int32_t *g = memcpy(f + fg_limbs, x.limb, x.limbs * sizeof(int32_t));
+    e[0] = numerator;
 
-    uint32_t inverse = negated_inverse((uint32_t)modulus.limb[0]);
     int32_t twice_delta = 1;
-    for (size_t round = 0; round <= limbs * STEPS_PER_100_BITS / 100; round++) {
+    size_t taken = 0;
+    for (size_t round = 1; round <= rounds; round++) {
         transition t = division_steps(&twice_delta, (uint32_t)f[0], (uint32_t)g[0]);
-        uint32_t low_d = (uint32_t)t.u * (uint32_t)d[0] + (uint32_t)t.v * (uint32_t)e[0];
-        uint32_t low_e = (uint32_t)t.q * (uint32_t)d[0] + (uint32_t)t.r * (uint32_t)e[0];
-        apply(f, g, t, modulus.limb, 0, 0, limbs);
-        apply(d, e, t, modulus.limb, low_limb((int32_t)(low_d * inverse)),
-              low_limb((int32_t)(low_e * inverse)), limbs);
+        apply(f, g, t, fg_limbs);
+        apply(--d, --e, t, ++de_limbs); /* a zero limb below undoes the division */
+        if ((taken + 1) * STEPS_PER_100_BITS <= 100 * round && taken < modulus.limbs) {
+            shorten(f, fg_limbs);
+            shorten(g, fg_limbs--);
+            if (++taken + UNSURE_LIMBS <= modulus.limbs) {
+                shorten(d, de_limbs);
+                shorten(e, de_limbs--);
+            }
+        }
     }
 
-    int32_t sign = (f[limbs - 1] >> 31) | 1;
-    rebalance(f, sign, limbs);
-    rebalance(d, sign, limbs);
+    int32_t sign = (f[fg_limbs - 1] >> 31) | 1;
+    rebalance(f, sign, fg_limbs);
+    rebalance(d, sign, de_limbs);
     int32_t not_one = f[0] ^ 1;
-    for (size_t i = 1; i < limbs; i++) {
+    for (size_t i = 1; i < fg_limbs; i++) {
         not_one |= f[i];
     }
-    return not_one == 0 ? 0 : -1;
+    return (bigpoly){d, 1, not_one == 0 ? de_limbs : 0};
 }
 
 /* The value of limbs `from` to `to`. */
@@ -118,19 +137,25 @@ static fpr estimate(const int32_t *a, size_t from, size_t to) {
     return value;
 }
 
-/* Digits are signed and the remainder is exact, so the next digit mends an estimate that was off
- * by one. `remainder` has one more limb than the divisor. */
-static void long_division(bigpoly fraction, int32_t *remainder, bigpoly divisor) {
+/* out = 2^(28 shift) a / divisor, modulo its size. Digits are signed and the remainder is exact, so
+ * the next digit mends an estimate that was off by one. */
+static void long_division(bigpoly out, bigpoly a, size_t shift, bigpoly divisor, int32_t *room) {
     size_t limbs = divisor.limbs;
     size_t from = limbs > ESTIMATE_LIMBS ? limbs - ESTIMATE_LIMBS : 0;
     fpr reciprocal = fpr_inv(estimate(divisor.limb, from, limbs));
-    for (size_t place = fraction.limbs + 1; place-- > 0;) {
+
+    /* It starts with as many limbs as the divisor surely has. */
+    size_t sure = limbs > UNSURE_LIMBS ? limbs - UNSURE_LIMBS : 1;
+    int32_t *remainder = memset(room, 0, (limbs + 1) * sizeof(int32_t));
+    memcpy(remainder, a.limb + a.limbs - sure, sure * sizeof(int32_t));
+    memset(out.limb, 0, out.limbs * sizeof(int32_t));
+    for (size_t place = a.limbs - sure + shift + 1; place-- > 0;) {
         int32_t digit = fpr_rint(fpr_mul(estimate(remainder, from, limbs + 1), reciprocal));
-        if (place < fraction.limbs) {
-            fraction.limb[place] = digit;
+        if (place < out.limbs) {
+            out.limb[place] = digit;
         }
         int64_t carry = 0;
-        int32_t shifted = 0;
+        int32_t shifted = place > shift ? a.limb[place - shift - 1] : 0;
         for (size_t i = 0; i < limbs; i++) {
             carry += remainder[i] - (int64_t)digit * divisor.limb[i];
             remainder[i] = shifted;
@@ -139,13 +164,39 @@ static void long_division(bigpoly fraction, int32_t *remainder, bigpoly divisor)
         }
         remainder[limbs] = shifted;
     }
-    rebalance(fraction.limb, 1, fraction.limbs);
 }
 
+/* Hensel's division, from the low end: k = -a / divisor modulo its size. */
+static void exact_division(bigpoly k, bigpoly a, bigpoly divisor) {
+    uint32_t inverse = negated_inverse((uint32_t)divisor.limb[0]);
+    int64_t carry = 0;
+    for (size_t i = 0; i < k.limbs; i++) {
+        carry += i < a.limbs ? a.limb[i] : 0;
+        for (size_t j = i < divisor.limbs ? 0 : i - divisor.limbs + 1; j < i; j++) {
+            carry += (int64_t)k.limb[j] * divisor.limb[i - j];
+        }
+        k.limb[i] = low_limb((int32_t)((uint32_t)carry * inverse));
+        carry = (carry + (int64_t)k.limb[i] * divisor.limb[0]) >> LIMB_BITS;
+    }
+}
+
+/* With R = 2^(28 rounds), F = d / R modulo f is (d + k f) / R, where k = -d / f modulo R. So
+ * F / f = (k + d / f) / R, and only its last few limbs need a long division. */
 int bezout_fraction(bigpoly fraction, bigpoly f, bigpoly g, int32_t q, int32_t *room) {
-    if (divide_modulo(room, -q, g, f) != 0) {
+    size_t rounds = (f.limbs + 1) * STEPS_PER_100_BITS / 100 + 1;
+    bigpoly d = scaled_quotient(room, -q, g, f, rounds);
+    if (d.limbs == 0) {
         return -1;
     }
-    long_division(fraction, room, f);
+    size_t shift = fraction.limbs > rounds ? fraction.limbs - rounds : 0;
+    bigpoly k = {d.limb + d.limbs, 1, rounds};
+    bigpoly sum = {k.limb + k.limbs, 1, rounds + shift};
+    long_division(sum, d, shift, f, k.limb);
+    exact_division(k, d, f);
+    for (size_t i = 0; i < rounds; i++) {
+        sum.limb[shift + i] = (int32_t)((uint32_t)sum.limb[shift + i] + (uint32_t)k.limb[i]);
+    }
+    rebalance(sum.limb, 1, sum.limbs);
+    memcpy(fraction.limb, sum.limb + sum.limbs - fraction.limbs, fraction.limbs * sizeof(int32_t));
     return 0;
 }

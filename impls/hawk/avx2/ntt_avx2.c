@@ -4,7 +4,9 @@
 #include "lanes_avx2.h"
 
 #define REGISTERS (HAWK_N / 2 / LANES) /* in a half */
-#define BLOCK 8                        /* registers in the pass over the low six layers */
+#define BLOCK                                                                                      \
+    16 /* registers in the pass over the low seven layers: spills cost less than waits             \
+        */
 #define BLOCKS (REGISTERS / BLOCK)
 
 typedef struct {

@@ -14,13 +14,22 @@ typedef struct {
     __m256i value, twisted;
 } factor;
 
+/* Hidden from the compiler, which would multiply by it with several shifts and additions. */
+PQC_INLINE __m256i constant(int16_t value) {
+    __m256i x = _mm256_set1_epi16(value);
+    __asm__("" : "+x"(x));
+    return x;
+}
+
+/* Hidden likewise: a broadcast from memory costs less than one of an immediate. */
 PQC_INLINE factor root(size_t node) {
-    return (factor){_mm256_set1_epi32(BLOCK_ROOT_PAIRS[node][0]),
-                    _mm256_set1_epi32(BLOCK_ROOT_PAIRS[node][1])};
+    const int32_t (*pairs)[2] = BLOCK_ROOT_PAIRS;
+    __asm__("" : "+r"(pairs));
+    return (factor){_mm256_set1_epi32(pairs[node][0]), _mm256_set1_epi32(pairs[node][1])};
 }
 
 PQC_INLINE __m256i montgomery(__m256i high, __m256i twisted_low) {
-    return _mm256_sub_epi16(high, _mm256_mulhi_epi16(twisted_low, _mm256_set1_epi16(Q)));
+    return _mm256_sub_epi16(high, _mm256_mulhi_epi16(twisted_low, constant(Q)));
 }
 
 /* Within q/2 + |a| / 17. */
@@ -31,7 +40,7 @@ PQC_INLINE __m256i times(__m256i a, factor w) {
 /* Within q/2 + |a| / 16, taking 2^13 for q in the quotient. */
 PQC_INLINE __m256i reduced(__m256i a) {
     __m256i k = _mm256_mulhrs_epi16(a, _mm256_set1_epi16(4));
-    return _mm256_sub_epi16(a, _mm256_mullo_epi16(k, _mm256_set1_epi16(Q)));
+    return _mm256_sub_epi16(a, _mm256_mullo_epi16(k, constant(Q)));
 }
 
 /* All layers between `count` registers, which are node `node` of the factor tree. */
@@ -42,7 +51,8 @@ PQC_INLINE void layers(__m256i *x, size_t count, size_t node) {
         PQC_UNROLL
         for (size_t r = 0; r < count; r++) {
             if ((r & distance) == 0) {
-                __m256i t = times(x[r + distance], root((node * count + r) / (2 * distance)));
+                factor w = root(node * (count / (2 * distance)) + r / (2 * distance));
+                __m256i t = times(x[r + distance], w);
                 x[r + distance] = _mm256_sub_epi16(x[r], t);
                 x[r] = _mm256_add_epi16(x[r], t);
             }
@@ -59,7 +69,7 @@ PQC_INLINE void inverse_layers(__m256i *x, size_t count, size_t mirror, unsigned
         PQC_UNROLL
         for (size_t r = 0; r < count; r++) {
             if ((r & distance) == 0) {
-                factor w = root((mirror * count + count - 1 - r) / (2 * distance));
+                factor w = root((mirror + 1) * (count / (2 * distance)) - 1 - r / (2 * distance));
                 __m256i sum = _mm256_add_epi16(x[r], x[r + distance]);
                 x[r + distance] = times(_mm256_sub_epi16(x[r + distance], x[r]), w);
                 x[r] = reducing >> level & 1 ? reduced(sum) : sum;
@@ -135,13 +145,12 @@ PQC_INLINE __m256i block_product(const __m256i *f, factor w, int negative) {
         _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
     low = _mm256_shuffle_epi8(low, evens_first);
     high = _mm256_shuffle_epi8(high, evens_first);
-    return montgomery(
-        _mm256_unpackhi_epi64(low, high),
-        _mm256_mullo_epi16(_mm256_unpacklo_epi64(low, high), _mm256_set1_epi16(Q_INVERSE)));
+    return montgomery(_mm256_unpackhi_epi64(low, high),
+                      _mm256_mullo_epi16(_mm256_unpacklo_epi64(low, high), constant(Q_INVERSE)));
 }
 
 PQC_INLINE __m256i centred(__m256i a) {
-    const __m256i q = _mm256_set1_epi16(Q);
+    const __m256i q = constant(Q);
     a = _mm256_sub_epi16(a, q & _mm256_cmpgt_epi16(a, _mm256_set1_epi16(Q / 2)));
     return _mm256_add_epi16(a, q & _mm256_cmpgt_epi16(_mm256_set1_epi16(-(Q / 2)), a));
 }
