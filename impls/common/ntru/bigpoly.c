@@ -15,35 +15,62 @@ static window open_window(const bigpoly_room *room, size_t n, size_t first, size
     return (window){room->sums, n, first, limbs};
 }
 
-static void add_multiple(int64_t *restrict sum, const int32_t *restrict a, int32_t k, size_t len) {
+/* Limbs of b that share one pass over the sums, where b has at least twice as many. */
+#define GROUP 4
+
+/* sum += k[0] a + k[1] (a one limb higher) + ..., for `count` terms. */
+PQC_INLINE void add_multiples(int64_t *restrict sum, const int32_t *restrict a, const int32_t *k,
+                              size_t count, size_t n, size_t len) {
     for (size_t i = 0; i < len; i++) {
-        sum[i] += (int64_t)a[i] * k;
+        int64_t total = sum[i];
+        PQC_UNROLL
+        for (size_t t = 0; t < count; t++) {
+            total += (int64_t)(a - t * n)[i] * k[t];
+        }
+        sum[i] = total;
     }
 }
 
-/* Multiplies by x. The result starts one place earlier, so only the wrapped coefficient moves. */
-static int32_t *times_x(int32_t *a, size_t n, size_t limbs) {
-    a--;
-    for (size_t l = 0; l < limbs; l++) {
-        a[l * n] = -a[(l + 1) * n];
+/* w += sign a b, for `count` limbs of a number b from limb l on. Its limbs are w.n apart, and a has
+ * count - 1 limbs of zeros on each side. */
+PQC_INLINE void add_rows(window w, bigpoly a, const int32_t *b, int32_t sign, size_t l,
+                         size_t count) {
+    int32_t k[GROUP];
+    for (size_t t = 0; t < count; t++) {
+        k[t] = sign * b[(l + t) * w.n];
     }
-    return a;
+    size_t from = w.first > l ? w.first - l : 0;
+    size_t to = w.first + w.limbs - l;
+    to = to < a.limbs + count - 1 ? to : a.limbs + count - 1;
+    add_multiples(w.sum + (from + l - w.first) * w.n, a.limb + from * w.n, k, count, w.n,
+                  (to - from) * w.n);
+}
+
+/* Multiplies by x. The result starts one place earlier, so only the wrapped coefficient moves. */
+static void times_x(bigpoly *a) {
+    int32_t *limb = --a->limb;
+    for (size_t l = 0; l < a->limbs; l++) {
+        limb[l * a->n] = -limb[(l + 1) * a->n];
+    }
+    limb[a->limbs * a->n] = 0;
 }
 
 /* w += sign x^shift a b, for a shift of 0 or 1. */
 static void add_product(window w, bigpoly a, bigpoly b, int32_t sign, size_t shift,
                         const bigpoly_room *room) {
-    size_t end = w.first + w.limbs;
-    int32_t *rotated = memcpy(room->rotated + w.n, a.limb, w.n * a.limbs * sizeof(int32_t));
+    size_t grouped = b.limbs < 2 * GROUP ? 0 : b.limbs - b.limbs % GROUP;
+    size_t zeros = grouped > 0 ? (GROUP - 1) * w.n : 0;
+    memset(room->rotated, 0, (w.n * (a.limbs + 1) + 2 * zeros) * sizeof(int32_t));
+    a.limb = memcpy(room->rotated + zeros + w.n, a.limb, w.n * a.limbs * sizeof(int32_t));
     for (size_t j = 0; j < w.n; j++) {
         if (j + shift > 0) {
-            rotated = times_x(rotated, w.n, a.limbs);
+            times_x(&a);
         }
-        for (size_t l = 0; l < b.limbs; l++) {
-            size_t from = w.first > l ? w.first - l : 0;
-            size_t to = end - l < a.limbs ? end - l : a.limbs;
-            add_multiple(w.sum + (from + l - w.first) * w.n, rotated + from * w.n,
-                         sign * b.limb[l * w.n + j], (to - from) * w.n);
+        for (size_t l = 0; l < grouped; l += GROUP) {
+            add_rows(w, a, b.limb + j, sign, l, GROUP);
+        }
+        for (size_t l = grouped; l < b.limbs; l++) {
+            add_rows(w, a, b.limb + j, sign, l, 1);
         }
     }
 }
