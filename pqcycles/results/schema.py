@@ -144,6 +144,63 @@ class Comparison(Struct):
             raise ValueError("a ratio and its interval go together")
 
 
+class PublishedRow(Struct, omit_defaults=True):
+    """A paper's figure, and ours for it. `variant` is the paper's name for the code."""
+
+    device: str
+    scheme: str
+    variant: str
+    op: str
+    unit: str
+    published: Figure
+    printed: str
+    timed: str = ""
+    measured: Figure | None = None
+    measured_unit: str | None = None
+    ci_low: Figure | None = None
+    ci_high: Figure | None = None
+    quiet: bool | None = None
+    code: str | None = None  # the label of the side that ran in its place
+    note: str | None = None
+
+
+class Claim(Struct, omit_defaults=True):
+    """`about` says whom a verdict concerns: only the authors' code on their CPU tests the paper."""
+
+    device: str
+    kind: Literal["cycles", "speed-up", "order", "size", "other"]
+    subject: str
+    published: str
+    verdict: Literal["holds", "differs", "untested"]
+    measured: str | None = None
+    about: Literal["paper", "pqcycles", "substitute"] | None = None
+    reason: str | None = None
+
+
+class Grid(Struct):
+    """A table in the paper's layout, as text, so that it renders from the result file alone."""
+
+    title: str
+    columns: list[str]
+    numeric: list[bool]
+    cells: list[list[str]]
+    notes: list[str]
+
+    def __post_init__(self) -> None:
+        if any(len(line) != len(self.columns) for line in [self.numeric, *self.cells]):
+            raise ValueError("each line of a grid must have a cell for every column")
+
+
+class Reproduction(Struct):
+    paper: str
+    table: str
+    citation: str
+    tolerance_percent: float
+    grids: list[Grid]
+    rows: list[PublishedRow]
+    claims: list[Claim]
+
+
 class Run(Struct):
     format: str
     version: int
@@ -156,6 +213,8 @@ class Run(Struct):
     builds: list[BuildRecord]
     rows: list[Row]
     comparisons: list[Comparison] = []
+    reproductions: list[Reproduction] = []
+    imported_from: str | None = None  # the file's name and kind, if we did not measure it
 
 
 def json_schema() -> str:
