@@ -13,7 +13,7 @@ static size_t whole_bytes(size_t bits) {
 
 /* Whether the bits from j to the end of `len` bytes are zero. */
 static int is_padding(const uint8_t *y, size_t j, size_t len) {
-    uint8_t any = j % 8 == 0 ? 0 : (uint8_t)(y[j / 8] >> j % 8);
+    uint8_t any = (uint8_t)(j % 8 == 0 ? 0 : y[j / 8] >> j % 8);
     for (size_t i = whole_bytes(j); i < len; i++) {
         any |= y[i];
     }
