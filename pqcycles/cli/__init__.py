@@ -7,7 +7,7 @@ import sys
 import click
 
 from pqcycles import __version__
-from pqcycles.cli import bench, check, compare, doctor, listing, new, saved
+from pqcycles.cli import bench, check, compare, doctor, listing, new, report, saved
 from pqcycles.errors import InputError
 from pqcycles.progress import say
 
@@ -23,7 +23,7 @@ INTERRUPTED = 130
         compare.compare,
         new.new,
         saved.table,
-        saved.report,
+        report.report,
     ],
     epilog="Exit status: 0 done, 1 a check or gate failed, 2 bad usage or input.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
