@@ -41,7 +41,10 @@ def conditions(device: Device, settings: Settings) -> dict[str, object]:
 
 def require_comparable(labels: tuple[str, str], a: Run, b: Run) -> None:
     first, second = (conditions(run.device, run.settings) for run in (a, b))
-    for name in (name for name in first if first[name] != second[name]):
+    names = list(first)
+    if a.imported_from or b.imported_from:  # it tells no more than this
+        names = ["unit", "CPU" if a.device.cpu and b.device.cpu else "device"]
+    for name in (name for name in names if first[name] != second[name]):
         raise InputError(
             f"{labels[0]} and {labels[1]} cannot be compared: the {name} differs "
             f"({first[name]} and {second[name]})"
@@ -55,12 +58,24 @@ def separate_ratio(a: Figures, b: Figures, unit: str, confidence: float) -> stat
     def margin(figures: Figures) -> float:
         each = np.array(figures.by_process)
         own = stats.half_width(each, [1] * len(each), confidence)
-        return max(own, (figures.ci_high - figures.ci_low) / 2) / figures.value
+        low, high = figures.interval or (0, 0)
+        return max(own, (high - low) / 2) / figures.value
 
     doubt = DOUBT.get(unit, TIMER_DOUBT) if a.quiet and b.quiet else BUSY_DOUBT
     factor = math.exp(min(math.hypot(margin(a), margin(b)), 10)) * (1 + doubt)
     value = b.value / a.value
     return stats.Estimate(value, value / factor, value * factor, np.array([]))
+
+
+def compare_imported(made: Comparison, a: Figures, b: Figures) -> None:
+    """A bare quotient, of like statistics: there is nothing to build an interval from."""
+    for name in (a.statistic, b.statistic):
+        old, new = getattr(a, name), getattr(b, name)
+        if old is not None and new is not None and min(old, new) > 0:
+            made.baseline_cost, made.candidate_cost, made.ratio = old, new, rounded(new / old)
+            made.reason = "an imported figure gives no interval, and so no verdict"
+            return
+    made.reason = f"no ratio of an imported {a.statistic} and a {b.statistic}"
 
 
 def pair_rows(baseline: Series, candidate: Series) -> list[tuple[Row, Row]]:
@@ -121,13 +136,16 @@ def compare_series(
             made.status, made.reason = "failed", new.reason or f"the baseline: {old.reason}"
             continue
         made.baseline_cost, made.candidate_cost = old.figures.value, new.figures.value
-        made.quiet = old.figures.quiet and new.figures.quiet
+        quiet = {old.figures.quiet, new.figures.quiet}
+        made.quiet = False if False in quiet else None if None in quiet else True
         made.verdict = "inconclusive"
         if ratio := separate_ratio(old.figures, new.figures, unit, stats.CONFIDENCE):
             made.ratio, made.ci_low, made.ci_high = map(
                 rounded, (ratio.value, ratio.low, ratio.high)
             )
             made.verdict = verdict(ratio)
+        elif baseline.run.imported_from or candidate.run.imported_from:
+            compare_imported(made, old.figures, new.figures)
         if gate is not None and new.op != "empty":
             wide = separate_ratio(old.figures, new.figures, unit, gate.confidence)
             made.gate = gate.outcome(wide) if wide else "undecided"

@@ -221,7 +221,8 @@ class Bench:
         run = self.plan.run
         run.rows += rows
         for figures in (row.figures for row in run.rows if row.figures):
-            figures.quiet &= bool(self._gate.is_quiet(figures.probe))
+            if figures.quiet and figures.probe is not None:
+                figures.quiet = bool(self._gate.is_quiet(figures.probe))
         self.plan.save(run)
 
     def run(self, entries: list[Entry], ops: dict[Scheme, list[str]]) -> None:

@@ -56,7 +56,7 @@ def line(c: Comparison) -> dict[str, str]:
         "baseline\ncost": costs[0],
         "candidate\ncost": costs[1],
         "ratio": "" if c.ratio is None else f"{c.ratio:.4f}",
-        "99% interval": "" if c.ratio is None else f"{c.ci_low:.4f} to {c.ci_high:.4f}",
+        "99% interval": "" if c.ci_low is None else f"{c.ci_low:.4f} to {c.ci_high:.4f}",
         "verdict": in_words(c),
         "gate": c.gate or "",
     }
@@ -91,7 +91,7 @@ def remarks(run: Run) -> list[str]:
         f"{what}: {scheme} {who} ({', '.join(ops)}): {why}"
         for (what, scheme, who, why), ops in troubles.items()
     ]
-    if any(not c.interleaved for c in run.comparisons):
+    if any(not c.interleaved and c.ci_low is not None for c in run.comparisons):
         notes.append("These are separate runs, so intervals include what may change between runs.")
     if any(c.quiet is False for c in run.comparisons):
         notes.append(

@@ -1,11 +1,13 @@
 """Printing a table for people, or its flat records for scripts."""
 
 import re
+import textwrap
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import zip_longest
 
 from pqcycles.progress import printable
+from pqcycles.render.latex import as_latex as as_latex
 
 Record = dict[str, str | int | float | bool | None]
 
@@ -13,6 +15,7 @@ Record = dict[str, str | int | float | bool | None]
 class Format(StrEnum):
     text = "text"
     md = "md"
+    latex = "latex"
     csv = "csv"
     json = "json"
 
@@ -30,6 +33,7 @@ class Table:
     title: str = ""
     notes: list[str] = field(default_factory=list)
     breaks: frozenset[int] = frozenset()  # the rows that start a new group
+    paragraph: str = ""  # running text that goes with it
 
 
 def plain_table(records: list[Record], notes: list[str] | None = None) -> Table:
@@ -66,9 +70,8 @@ def as_text(table: Table) -> str:
         ).rstrip()
         for line in [*head, rule, *body]
     )
-    return "\n\n".join(
-        filter(None, [printable(table.title), grid, printable("\n".join(table.notes))])
-    )
+    parts = [table.title, grid, "\n".join(table.notes), textwrap.fill(table.paragraph, 100)]
+    return printable("\n\n".join(filter(None, parts)))
 
 
 def markdown_text(text: str) -> str:
@@ -85,7 +88,7 @@ def as_markdown(table: Table) -> str:
     body = "\n".join([header, rule, *map(line, table.cells)])
     title = table.title and f"**{markdown_text(table.title.strip())}**"
     notes = "\n".join(f"- {markdown_text(note)}" for note in table.notes)
-    return "\n\n".join(filter(None, [title, body, notes]))
+    return "\n\n".join(filter(None, [title, body, notes, markdown_text(table.paragraph)]))
 
 
 def csv_cell(value: object) -> object:
@@ -114,5 +117,7 @@ def emit(form: Format, records: list[Record], tables: list[Table]) -> None:
         print(json.dumps(records, indent=2, allow_nan=False))
     elif form is Format.csv:
         print(as_csv(records))
+    elif form is Format.latex:
+        print(as_latex(*tables))
     else:
         print("\n\n".join(map(as_markdown if form is Format.md else as_text, tables)))

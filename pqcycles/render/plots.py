@@ -47,21 +47,22 @@ def draw_op(axes: Axes, run: Run, rows: list[Row], colours: dict[str, str]) -> N
     """A bar from zero for each row, or a dot on a log scale where bars would hide the small."""
     drawn = [(row, row.figures) for row in rows if row.figures]
     least = min(figures.value for _, figures in drawn)
-    longest = max(max(figures.value, figures.ci_high) for _, figures in drawn)
+    longest = max(max(figures.value, figures.ci_high or 0) for _, figures in drawn)
     scale, dots = 1000 if longest >= 10_000 else 1, 0 < least * WIDEST_LINEAR_RANGE < longest
     places: dict[str, list[float]] = {}
     for index, (row, figures) in enumerate(drawn):
         own = places.setdefault(printable(scheme_label(run, row.scheme)), [])
         own.append(place := index + 0.5 * len(places))
-        value, low, high = (x / scale for x in (figures.value, figures.ci_low, figures.ci_high))
-        colour, alpha = colours[row.variant], 1 if figures.quiet else 0.45
+        ends = figures.interval or (figures.value, figures.value)
+        value, low, high = (x / scale for x in (figures.value, *ends))
+        colour, alpha = colours[row.variant], 0.45 if figures.noisy else 1
         if dots:
             axes.axhline(place, color="0.9", linewidth=0.6, zorder=0)
             axes.plot(value, place, "o", color=colour, alpha=alpha, markersize=8)
         else:
             axes.barh(place, value, 0.86, color=colour, alpha=alpha)
         axes.plot([low, high], [place, place], color="black", linewidth=1.2)
-        label = f"{'' if figures.quiet else NOISY}{spell(value)}  {printable(row.variant)}"
+        label = f"{NOISY * figures.noisy}{spell(value)}  {printable(row.variant)}"
         axes.annotate(label, (max(high, 0), place), (7, 0), textcoords="offset points", va="center")
     axes.set_yticks([sum(p) / len(p) for p in places.values()], places)
     axes.set_ylim(len(drawn) + 0.5 * len(places) - 0.2, -0.3)

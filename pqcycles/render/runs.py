@@ -103,23 +103,32 @@ def remarks(run: Run) -> list[str]:
 
 def caveats(run: Run) -> list[str]:
     notes = []
-    if any(row.figures and not row.figures.quiet for row in run.rows):
+    if any(row.figures and row.figures.noisy for row in run.rows):
         notes.append(f"{NOISY} Other work shared the core, so this figure is too high. Try --wait.")
     return notes + problems(run) + remarks(run)
 
 
-def provenance(run: Run) -> list[str]:
+def conditions(run: Run) -> list[str]:
     device, settings = run.device, run.settings
+    if run.imported_from:
+        return [
+            f"Imported from {run.imported_from}: not measured or checked by pqcycles.",
+            f"CPU: {device.cpu or 'not stated'}.",
+        ]
     machine = f"{device.cpu}{', virtual machine' if device.virtual else ''}, {device.os}"
     how = ", scaled by a chain of known latency" if settings.unit == "est_cycles" else ""
     inputs = "one fixed input" if settings.fixed_input else "varied inputs"
-    notes = [
+    return [
         f"{machine}. {settings.message_bytes}-byte messages, {inputs}.",
         f"Counter: {settings.counter}{how}."
         + " Sampled by Google Benchmark." * (settings.driver == "gbench"),
     ]
+
+
+def provenance(run: Run) -> list[str]:
+    notes = conditions(run)
     setups: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
-    for build in run.builds:
+    for build in (build for build in run.builds if build.compiler or build.flags):
         key = build.variant, build.compiler, tuple(build.flags)
         setups.setdefault(key, []).append(build.scheme)
     if not setups:

@@ -8,17 +8,29 @@ from pqcycles.results.schema import Row, Run
 
 
 def marked(row: Row, text: str) -> str:
-    return f"{NOISY}{text}" if text and row.figures and not row.figures.quiet else text
+    return f"{NOISY}{text}" if text and row.figures and row.figures.noisy else text
 
 
 def row_cells(row: Row) -> list[str]:
     if (figures := row.figures) is None:
         return [row.op, row.variant, row.status, "", "", "", ""]
-    median, mean = (marked(row, spell(value)) for value in (figures.median, figures.mean))
-    margin = f"±{spell((figures.ci_high - figures.ci_low) / 2)}"
-    margin += " (mean)" if figures.statistic == "mean" else ""
+    median, mean = (
+        "" if x is None else marked(row, spell(x)) for x in (figures.median, figures.mean)
+    )
+    margin = ""
+    if interval := figures.interval:
+        margin = f"±{spell((interval[1] - interval[0]) / 2)}"
+        margin += " (mean)" if figures.statistic == "mean" else ""
     speedup = marked(row, spell_speedup(row.speedup))
-    return [row.op, row.variant, median, mean, margin, f"{figures.n:,}", speedup]
+    return [
+        row.op,
+        row.variant,
+        median,
+        mean,
+        margin,
+        f"{figures.n:,}" if figures.n else "",
+        speedup,
+    ]
 
 
 def by_rows(run: Run) -> Table:

@@ -14,6 +14,7 @@ FORMAT = "pqcycles-result"
 VERSION = 1
 
 Unit = Literal["cycles", "est_cycles", "ticks", "instructions", "hw_cycles", "ns"]
+Statistic = Literal["median", "mean", "min"]
 Status = Literal["ok", "failed", "skipped"]
 Verdict = Literal["faster", "slower", "same", "inconclusive"]
 GateOutcome = Literal["pass", "fail", "undecided"]
@@ -22,17 +23,21 @@ Positive = Annotated[float, Meta(ge=1e-18, le=1e18)]
 
 
 class Device(Struct):
+    """What an imported run's source does not say is empty or null."""
+
     name: str
     cpu: str
     arch: str
     os: str
-    cores: int
-    virtual: bool
+    cores: int | None
+    virtual: bool | None
     governor: str | None
     turbo: bool | None
 
 
 class Settings(Struct):
+    """In an imported run, only the layout, the unit and the clock mean anything."""
+
     suite: str | None
     layout: str
     target: str
@@ -45,6 +50,7 @@ class Settings(Struct):
     generator: str
     driver: str = "own"
     fail_if_slower: float | None = None
+    clock_mhz: Positive | None = None  # measured, or as an imported run's source gives it
 
 
 class BuildRecord(Struct):
@@ -62,26 +68,44 @@ class BuildRecord(Struct):
 
 
 class Figures(Struct):
-    statistic: Literal["median", "mean"]
-    n: int
-    min: Figure
-    median: Figure
-    mean: Figure
-    max: Figure
-    sd: Figure
-    ci_low: Figure
-    ci_high: Figure
-    quiet: bool
-    probe: float
-    kept: float
-    batch: int
-    inputs: int | None
-    by_process: list[Figure]
-    samples: list[Figure]
+    """A measured row has them all. An imported one has its statistic, and what its source gave."""
+
+    statistic: Statistic
+    n: int | None = None
+    min: Figure | None = None
+    median: Figure | None = None
+    mean: Figure | None = None
+    max: Figure | None = None
+    sd: Figure | None = None
+    ci_low: Figure | None = None
+    ci_high: Figure | None = None
+    quiet: bool | None = None
+    probe: float | None = None
+    kept: float | None = None
+    batch: int | None = None
+    inputs: int | None = None
+    by_process: list[Figure] = []
+    samples: list[Figure] = []
+
+    def __post_init__(self) -> None:
+        if getattr(self, self.statistic) is None:
+            raise ValueError(f"the {self.statistic} is missing")
+        if (self.ci_low is None) != (self.ci_high is None):
+            raise ValueError("an interval needs both its ends")
 
     @property
     def value(self) -> float:
-        return self.mean if self.statistic == "mean" else self.median
+        found: float = getattr(self, self.statistic)
+        return found
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return None if self.ci_low is None or self.ci_high is None else (self.ci_low, self.ci_high)
+
+    @property
+    def noisy(self) -> bool:
+        """Known to be: of an imported figure, nobody knows."""
+        return self.quiet is False
 
 
 class Speedup(Struct):
@@ -121,7 +145,7 @@ class Row(Struct, omit_defaults=True):
 
 
 class Comparison(Struct):
-    """The ratio is the candidate's cost over the baseline's."""
+    """The candidate's cost over the baseline's. A ratio of imported figures has no interval."""
 
     scheme: str
     op: str
@@ -140,8 +164,9 @@ class Comparison(Struct):
     interleaved: bool = True
 
     def __post_init__(self) -> None:
-        if len({x is None for x in (self.ratio, self.ci_low, self.ci_high)}) > 1:
-            raise ValueError("a ratio and its interval go together")
+        ends = {self.ci_low is None, self.ci_high is None}
+        if len(ends) > 1 or (self.ratio is None and False in ends):
+            raise ValueError("an interval needs both its ends, and a ratio")
 
 
 class PublishedRow(Struct, omit_defaults=True):
@@ -187,7 +212,7 @@ class Grid(Struct):
     notes: list[str]
 
     def __post_init__(self) -> None:
-        if any(len(line) != len(self.columns) for line in [self.numeric, *self.cells]):
+        if {len(self.numeric), *map(len, self.cells)} != {len(self.columns)}:
             raise ValueError("each line of a grid must have a cell for every column")
 
 
