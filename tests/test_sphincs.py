@@ -16,6 +16,7 @@ import pytest
 from pqcycles import catalog
 from pqcycles.build.recipes import variant_recipe
 from pqcycles.build.toolchain import find_toolchain
+from pqcycles.checks.kernels import check_kernel
 from pqcycles.checks.tally import Tally
 from pqcycles.checks.vectors import read_document
 from pqcycles.errors import InputError
@@ -174,6 +175,16 @@ def test_acvp_pre_hashed_messages(tmp_path, running, function, oid_end, digest):
         test = {"pk": pk, "message": b"text", "context": b"ctx", "hashAlg": function}
         test["signature"] = probe_sign(impl, sk, whole, None)
         assert run_cases(acvp_file(tmp_path, "sigVer", group, **test), impl) == Tally(1)
+
+
+@pytest.mark.parametrize("name", SPHINCS)
+def test_kernels_of_every_size(running, variant, name):
+    tally = Tally()
+    with running(name, variant) as impl:
+        for kernel in ORACLE.kernels(catalog.schemes()[name]):
+            check_kernel(kernel, impl, None, np.random.default_rng(0), tally)
+    assert tally.passed > 80
+    assert not tally.failures
 
 
 @needs_feature("avx2")

@@ -2,7 +2,7 @@
  * addresses are the specification's 32 bytes. */
 #include "internal.h"
 
-#define MAX_HASHES SPHINCS_K
+#define MAX_HASHES (SPHINCS_K > SPHINCS_BATCH ? SPHINCS_K : SPHINCS_BATCH)
 #define MAX_WIDTH SPHINCS_LEN
 
 typedef struct {
