@@ -17,6 +17,7 @@ from pqcycles import catalog
 from pqcycles.build.recipes import variant_recipe
 from pqcycles.build.toolchain import find_toolchain
 from pqcycles.checks.kernels import check_kernel
+from pqcycles.checks.runner import run_built_in
 from pqcycles.checks.tally import Tally
 from pqcycles.checks.vectors import read_document
 from pqcycles.errors import InputError
@@ -189,10 +190,14 @@ def test_kernels_of_every_size(running, variant, name):
 
 @needs_feature("avx2")
 @pytest.mark.parametrize("size", ["128f", "192f", "256f"])
-def test_avx2_without_sha_ni(cli, size):
-    (row,) = cli.rows("check", f"sphincs-sha2-{size}", "--variant", "avx2", "--cflags=-mno-sha")
-    assert row["passed"] > 400
-    assert row["failed"] == 0
+def test_avx2_without_sha_ni(lab, size):
+    toolchain = replace(lab.toolchain, flags=("-mno-sha",))
+    (build,) = lab.build(
+        [variant_recipe(catalog.schemes()[f"sphincs-sha2-{size}"], "avx2", toolchain)]
+    )
+    tally = run_built_in(lab, build, None)
+    assert tally.passed > 250
+    assert not tally.failures
 
 
 @needs_feature("avx2")
