@@ -13,14 +13,19 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
 
+def nearest(name: str, known: Iterable[str]) -> list[str]:
+    import difflib
+
+    spellings = {plain(key): key for key in known}
+    return [spellings[key] for key in difflib.get_close_matches(plain(name), spellings, 4, 0.5)]
+
+
 def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
     """Ignores case and punctuation. A miss lists the nearest names."""
     spellings = {plain(key): key for key in known}
     if plain(name) in spellings:
         return known[spellings[plain(name)]]
-    import difflib
-
-    near = [spellings[key] for key in difflib.get_close_matches(plain(name), spellings, 4, 0.5)]
+    near = nearest(name, known)
     hint = f"Did you mean {', '.join(near)}?" if near else f"Choose from {', '.join(known)}."
     raise InputError(f"unknown {kind} '{name}'. {hint}")
 

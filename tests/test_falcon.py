@@ -32,7 +32,7 @@ def test_every_variant_passes_every_public_file(cli, vectors):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "ops"), [("", ["sign", "sign-tree"]), ("-padded", ["sign-padded"])]
+    ("suffix", "ops"), [("", ["sign", "sign-tree"]), ("-padded", ["sign-padded", "sign-core"])]
 )
 def test_ref_reproduces_the_nist_signatures(lab, scheme, vectors, suffix, ops):
     p = model.PARAMETERS[scheme.name]

@@ -48,6 +48,17 @@ static int sign_tree(uint8_t *sig, size_t *sig_len, const uint8_t *msg, size_t m
     return falcon_sign_tree(sig, sig_len, &request, key, scratch);
 }
 
+static int sign_core(uint8_t *sig, size_t *sig_len, const uint8_t *msg, size_t msg_len, void *key,
+                     pqc_rng *rng, void *scratch) {
+    coins drawn;
+    falcon_request request = draw(&drawn, rng, msg, msg_len, FALCON_PADDED);
+    return falcon_sign_core(sig, sig_len, &request, key, scratch);
+}
+
+static int decode_key(void *decoded, const uint8_t *sk, void *scratch) {
+    return falcon_decode_key(decoded, sk, scratch);
+}
+
 static int expand_key(void *expanded, const uint8_t *sk, void *scratch) {
     return falcon_expand_key(expanded, sk, scratch);
 }
@@ -61,7 +72,14 @@ static const pqc_signer SIGN_TREE = {
     .expand = expand_key,
     .expanded_bytes = sizeof(falcon_expanded_key),
 };
-static const pqc_signer *const SIGNERS[] = {&SIGN, &SIGN_TREE, &SIGN_PADDED, NULL};
+static const pqc_signer SIGN_CORE = {
+    .op = "sign-core",
+    .sign = sign_core,
+    .expand_op = "decode-key",
+    .expand = decode_key,
+    .expanded_bytes = sizeof(falcon_decoded_key),
+};
+static const pqc_signer *const SIGNERS[] = {&SIGN, &SIGN_TREE, &SIGN_PADDED, &SIGN_CORE, NULL};
 
 const pqc_impl pqc_descriptor = {
     .abi = PQC_ABI,

@@ -21,6 +21,14 @@ typedef struct {
     fpr tree[FALCON_TREE_SIZE(FALCON_LOGN)];
 } falcon_expanded_key;
 
+/* The same as small integers, where some other implementations start to time signing. */
+typedef struct {
+    int8_t f[FALCON_N];
+    int8_t g[FALCON_N];
+    int8_t F[FALCON_N];
+    int8_t G[FALCON_N];
+} falcon_decoded_key;
+
 typedef enum { FALCON_COMPRESSED, FALCON_PADDED } falcon_format;
 
 /* What one signature is made of, besides the key. `seeds` gives the sampler's seed for each
@@ -35,12 +43,15 @@ typedef struct {
 
 int falcon_keygen(uint8_t *pk, uint8_t *sk, pqc_rng *rng, void *scratch);
 
-/* These two refuse a key that is malformed, does not solve the NTRU equation, or is too long to
+/* These three refuse a key that is malformed, does not solve the NTRU equation, or is too long to
  * sample with. */
+int falcon_decode_key(falcon_decoded_key *key, const uint8_t *sk, void *scratch);
 int falcon_expand_key(falcon_expanded_key *key, const uint8_t *sk, void *scratch);
 int falcon_sign(uint8_t *sig, size_t *sig_len, const falcon_request *request, const uint8_t *sk,
                 void *scratch);
 
+int falcon_sign_core(uint8_t *sig, size_t *sig_len, const falcon_request *request,
+                     const falcon_decoded_key *key, void *scratch);
 int falcon_sign_tree(uint8_t *sig, size_t *sig_len, const falcon_request *request,
                      const falcon_expanded_key *key, void *scratch);
 

@@ -23,7 +23,7 @@ int falcon_decode_signature(int16_t s2[N], const uint8_t *sig, size_t sig_len);
 int falcon_fg_is_short(const int8_t f[N], const int8_t g[N]);
 int falcon_orthogonal_is_short(const fpr f[N], const fpr g[N]);
 
-int falcon_load_basis(falcon_basis *basis, const uint8_t *sk, fpr room[N]);
+int falcon_load_basis(falcon_basis *basis, falcon_decoded_key *key, const uint8_t *sk, fpr room[N]);
 
 /* tree.c. A Gram matrix of degree n is 2n numbers in a row: g01, then g00 and g11. */
 

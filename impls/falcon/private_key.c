@@ -27,28 +27,33 @@ int falcon_orthogonal_is_short(const fpr f[N], const fpr g[N]) {
 
 /* G comes from equation 3.35, in FFT form since the basis is needed there anyway. The checks put
  * every leaf between sigma_min and sigma_max; without them the sampler might never return. */
-int falcon_load_basis(falcon_basis *basis, const uint8_t *sk, fpr room[N]) {
-    int8_t f[N];
-    int8_t g[N];
-    int8_t F_then_G[N];
-    if (falcon_decode_secret_key(f, g, F_then_G, sk) != 0 || !falcon_fg_is_short(f, g)) {
+int falcon_load_basis(falcon_basis *basis, falcon_decoded_key *key, const uint8_t *sk,
+                      fpr room[N]) {
+    if (falcon_decode_secret_key(key->f, key->g, key->F, sk) != 0 ||
+        !falcon_fg_is_short(key->f, key->g)) {
         return -1;
     }
-    fft_of_small(basis->f, f, FALCON_LOGN);
-    fft_of_small(basis->g, g, FALCON_LOGN);
-    fft_of_small(basis->F, F_then_G, FALCON_LOGN);
+    fft_of_small(basis->f, key->f, FALCON_LOGN);
+    fft_of_small(basis->g, key->g, FALCON_LOGN);
+    fft_of_small(basis->F, key->F, FALCON_LOGN);
     ntru_complete(room, basis->f, basis->g, basis->F, FALCON_Q, FALCON_LOGN);
-    if (fft_to_small(F_then_G, room, FALCON_LOGN) != 0) {
+    if (fft_to_small(key->G, room, FALCON_LOGN) != 0) {
         return -1;
     }
-    fft_of_small(basis->G, F_then_G, FALCON_LOGN);
+    fft_of_small(basis->G, key->G, FALCON_LOGN);
     int valid = ntru_holds(basis->f, basis->g, basis->F, basis->G, FALCON_Q, FALCON_LOGN) &
                 falcon_orthogonal_is_short(basis->f, basis->g);
     return valid ? 0 : -1;
 }
 
+int falcon_decode_key(falcon_decoded_key *key, const uint8_t *sk, void *scratch) {
+    falcon_basis *basis = scratch;
+    return falcon_load_basis(basis, key, sk, (fpr *)(basis + 1));
+}
+
 int falcon_expand_key(falcon_expanded_key *key, const uint8_t *sk, void *scratch) {
-    if (falcon_load_basis(&key->basis, sk, scratch) != 0) {
+    falcon_decoded_key decoded;
+    if (falcon_load_basis(&key->basis, &decoded, sk, scratch) != 0) {
         return -1;
     }
     falcon_gram(scratch, &key->basis);

@@ -72,9 +72,21 @@ static void sign_with(uint8_t *sig, size_t *sig_len, const falcon_request *reque
 int falcon_sign(uint8_t *sig, size_t *sig_len, const falcon_request *request, const uint8_t *sk,
                 void *scratch) {
     sign_scratch *space = scratch;
-    if (falcon_load_basis(&space->basis, sk, space->t) != 0) {
+    falcon_decoded_key decoded;
+    if (falcon_load_basis(&space->basis, &decoded, sk, space->t) != 0) {
         return -1;
     }
+    sign_with(sig, sig_len, request, NULL, space);
+    return 0;
+}
+
+int falcon_sign_core(uint8_t *sig, size_t *sig_len, const falcon_request *request,
+                     const falcon_decoded_key *key, void *scratch) {
+    sign_scratch *space = scratch;
+    fft_of_small(space->basis.f, key->f, FALCON_LOGN);
+    fft_of_small(space->basis.g, key->g, FALCON_LOGN);
+    fft_of_small(space->basis.F, key->F, FALCON_LOGN);
+    fft_of_small(space->basis.G, key->G, FALCON_LOGN);
     sign_with(sig, sig_len, request, NULL, space);
     return 0;
 }

@@ -11,7 +11,8 @@ from pqcycles.targets import Target
 
 # Without the alignment, link order alone moves a C NTT by several percent.
 ALIGNMENT = ("-falign-functions=64", "-falign-loops=64")
-OPTIMISATION = ("-O3", "-ffp-contract=off", "-fno-math-errno", *ALIGNMENT)
+OUR_CODE_NEEDS = ("-ffp-contract=off", "-fno-math-errno", *ALIGNMENT)
+OPTIMISATION = ("-O3", *OUR_CODE_NEEDS)
 LANGUAGE = ("-std=c11", "-fPIC", "-fvisibility=hidden")
 PAD_SIZES = (64, 128, 256, 512, 1024, 2048)
 
@@ -104,7 +105,8 @@ def include_folders(
 def variant_recipe(scheme: Scheme, variant: str, toolchain: Toolchain) -> Recipe:
     family = scheme.family
     chain = family.chain(variant)
-    flags = (*OPTIMISATION, *family.flags(variant, toolchain.features), *toolchain.flags)
+    level = ("-O3",) if toolchain.optimisation is None else toolchain.optimisation
+    flags = (*level, *OUR_CODE_NEEDS, *family.flags(variant, toolchain.features), *toolchain.flags)
     defines = tuple(f"-D{name}={value}" for name, value in scheme.manifest.defines.items())
     units = [
         # Shared modules get no scheme's defines, so one object serves every scheme.

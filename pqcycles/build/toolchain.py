@@ -23,6 +23,7 @@ class Toolchain:
     machine: str  # as in x86_64-linux-gnu
     flags: tuple[str, ...]  # the user's, which come after ours
     features: frozenset[str] = frozenset()  # of the CPU that it builds for
+    optimisation: tuple[str, ...] | None = None  # a paper's flags, in place of ours
 
     @property
     def sanitizers(self) -> tuple[str, ...]:

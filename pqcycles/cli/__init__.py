@@ -7,7 +7,7 @@ import sys
 import click
 
 from pqcycles import __version__
-from pqcycles.cli import bench, check, compare, doctor, listing, new, report, saved
+from pqcycles.cli import bench, check, compare, doctor, listing, new, report, reproduce, saved
 from pqcycles.errors import InputError
 from pqcycles.progress import say
 
@@ -22,6 +22,7 @@ INTERRUPTED = 130
         bench.bench,
         compare.compare,
         new.new,
+        reproduce.reproduce,
         saved.table,
         report.report,
     ],

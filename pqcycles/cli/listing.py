@@ -114,8 +114,26 @@ def suites() -> list[Record]:
     return [{"suite": name, "summary": suites.find(name)[1].summary} for name in suites.built_in()]
 
 
+def papers() -> list[Record]:
+    from pqcycles.papers import library
+
+    return [
+        {
+            "paper": f"{name}/{table.name}",
+            "title": table.title,
+            "devices": ", ".join(dict.fromkeys(block.device.name for block in table.blocks)),
+            "columns": ", ".join(
+                dict.fromkeys(f.variant for b in table.blocks for _, f in b.figures)
+            ),
+        }
+        for name, folder in library.folders().items()
+        for table in library.read_paper(folder).tables
+    ]
+
+
 LISTS: dict[str, Callable[[], list[Record]]] = {
-    listing.__name__: listing for listing in (schemes, variants, ops, counters, targets, suites)
+    listing.__name__: listing
+    for listing in (schemes, variants, ops, counters, targets, suites, papers)
 }
 
 
@@ -123,6 +141,6 @@ LISTS: dict[str, Callable[[], list[Record]]] = {
 @click.argument("what", default="schemes", metavar=f"[{'|'.join(LISTS)}]")
 @options.form
 def list_things(what: str, form: Format) -> None:
-    """List schemes, variants, ops, counters, targets or suites."""
+    """List schemes, variants, ops, counters, targets, suites or published tables."""
     records = look_up("list", what, LISTS)()
     emit(form, records, [marked_table(records)])

@@ -102,7 +102,9 @@ class Recording:
         try:
             yield
         finally:
-            if self.run is not None and self.run.rows:
+            if self.run is not None and (
+                self.run.rows or (self.run.complete and self.run.reproductions)
+            ):
                 show(self.run)
             if self.saver.path is not None:
                 say(f"Saved {self.saver.path}")

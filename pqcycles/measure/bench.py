@@ -60,7 +60,7 @@ class Plan:
 class Bench:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._gate = noise.device_gate(plan.lab, plan.counter)
+        self.gate = noise.device_gate(plan.lab, plan.counter)
         self._checker = Checker(plan.lab, trust_cache=True)
         self._steps_done = 0
         self._steps = 1
@@ -96,7 +96,7 @@ class Bench:
         tick = partial(self._tick, f"Measuring {name}")
         tick(0)
         campaign = Campaign(
-            self._job(entry, builds, op, chance), plan.driver, self._gate, chance, tick
+            self._job(entry, builds, op, chance), plan.driver, self.gate, chance, tick
         )
         rows = self.rows_among(len(builds))
         campaign.collect(plan.run.settings.seconds * rows, plan.wait * rows)
@@ -105,7 +105,7 @@ class Bench:
     def summarise(self, campaign: Campaign) -> Summary:
         job = campaign.job
         op = job.builds[0].recipe.ops[job.op]
-        return Summary(campaign.samples, op, job.counter, self.plan.run.settings.unit, self._gate)
+        return Summary(campaign.samples, op, job.counter, self.plan.run.settings.unit, self.gate)
 
     def conclude(self, campaign: Campaign) -> list[Row]:
         """A row for each side."""
@@ -222,7 +222,7 @@ class Bench:
         run.rows += rows
         for figures in (row.figures for row in run.rows if row.figures):
             if figures.quiet and figures.probe is not None:
-                figures.quiet = bool(self._gate.is_quiet(figures.probe))
+                figures.quiet = bool(self.gate.is_quiet(figures.probe))
         self.plan.save(run)
 
     def run(self, entries: list[Entry], ops: dict[Scheme, list[str]]) -> None:

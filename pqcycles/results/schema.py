@@ -18,6 +18,7 @@ Statistic = Literal["median", "mean", "min"]
 Status = Literal["ok", "failed", "skipped"]
 Verdict = Literal["faster", "slower", "same", "inconclusive"]
 GateOutcome = Literal["pass", "fail", "undecided"]
+Finding = Literal["holds", "differs", "untested"]
 Figure = Annotated[float, Meta(ge=-1e18, le=1e18)]
 Positive = Annotated[float, Meta(ge=1e-18, le=1e18)]
 
@@ -177,15 +178,18 @@ class PublishedRow(Struct, omit_defaults=True):
     variant: str
     op: str
     unit: str
-    published: Figure
+    published: int | Figure
     printed: str
     timed: str = ""
-    measured: Figure | None = None
+    statistic: str | None = None
+    part: str | None = None  # a stage, or a kind of size
+    measured: int | Figure | None = None
     measured_unit: str | None = None
     ci_low: Figure | None = None
     ci_high: Figure | None = None
     quiet: bool | None = None
     code: str | None = None  # the label of the side that ran in its place
+    verdict: Finding | None = None
     note: str | None = None
 
 
@@ -196,7 +200,7 @@ class Claim(Struct, omit_defaults=True):
     kind: Literal["cycles", "speed-up", "order", "size", "other"]
     subject: str
     published: str
-    verdict: Literal["holds", "differs", "untested"]
+    verdict: Finding
     measured: str | None = None
     about: Literal["paper", "pqcycles", "substitute"] | None = None
     reason: str | None = None

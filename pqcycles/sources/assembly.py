@@ -34,7 +34,12 @@ class Assembly:
 
     def __post_init__(self) -> None:
         own = (*self.manifest.flags, *self.context.toolchain.flags)
-        self.flags = (*recipes.OPTIMISATION, *self.machine_flags, *own)
+        papers = self.context.toolchain.optimisation
+        self.flags = (
+            *(recipes.OPTIMISATION if papers is None else papers),
+            *self.machine_flags,
+            *own,
+        )
         self.notes = list(self.manifest.notes)
         self.units: dict[Object, Unit] = {}
         self.failures: dict[Path, str] = {}

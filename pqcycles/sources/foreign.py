@@ -58,7 +58,8 @@ class Configuration:
 
     @cached_property
     def _built(self) -> tuple[Assembly, list[Object], str | None]:
-        for attempt, flags in enumerate(self._flag_choices()):
+        bare = [()] if self._context.toolchain.optimisation is not None else []
+        for attempt, flags in enumerate(dict.fromkeys([*bare, *self._flag_choices()])):
             assembly = Assembly(self._context, self._home, self._root, self._manifest, flags)
             try:
                 chosen = assembly.choose()

@@ -126,7 +126,8 @@ def open_side(lab: Lab, side: Side, sides: list[Side]) -> Source:
     toolchain = lab.toolchain
     if side.compiler:
         toolchain = find_toolchain(lab.target, shlex.join(side.compiler))
-    toolchain = replace(toolchain, flags=(*lab.toolchain.flags, *side.flags))
+    flags = (*lab.toolchain.flags, *side.flags)
+    toolchain = replace(toolchain, flags=flags, optimisation=side.optimisation)
     if toolchain.sanitizers != lab.toolchain.sanitizers:
         raise InputError("sanitizers must be on every side and the harness: give them in --cflags")
     partner = next((other.name for other in sides if other.kind == "variant"), None)

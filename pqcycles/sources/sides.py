@@ -24,6 +24,7 @@ class Side:
     label: str = ""
     compiler: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
+    optimisation: tuple[str, ...] | None = None  # a paper's flags, in place of ours
 
 
 def variant_names() -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Published tables, and holding a run against them. docs/reproduce.md has the formats."""

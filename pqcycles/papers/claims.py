@@ -1,0 +1,212 @@
+"""A verdict on each thing that a table says."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Literal
+
+from pqcycles.catalog import Scheme
+from pqcycles.papers import formulas
+from pqcycles.papers.casting import Casting, Untestable, is_same_cpu
+from pqcycles.papers.measuring import Outcome, Reading
+from pqcycles.papers.model import Block, Cell, Figure
+from pqcycles.papers.spans import Span
+from pqcycles.render.levels import GROUPS, NAMES
+from pqcycles.results.schema import Claim
+
+# What an interval does not cover, as a share of the figure.
+BETWEEN_ROWS = 0.02
+BUSY_COST = 0.5
+BUSY_RATIO = 0.25
+SIZE_TOLERANCE = 0.01
+
+Kind = Literal["cycles", "speed-up", "order", "size", "other"]
+Verdict = Literal["holds", "differs", "untested"]
+KINDS: dict[str, Kind] = {"cycles": "cycles", "hw_cycles": "cycles", "bytes": "size"}
+TOO_WIDE = "too near the limit for its interval; try more --seconds"
+
+
+def verdict_on(measured: Span, published: Span, tolerance: float) -> Verdict:
+    low, high = published.low * (1 - tolerance), published.high * (1 + tolerance)
+    if low <= measured.low and measured.high <= high:
+        return "holds"
+    return "differs" if measured.high < low or measured.low > high else "untested"
+
+
+def doubted(reading: Reading) -> Span:
+    """For holding against a row that was measured at another time."""
+    return reading.span.widened(BETWEEN_ROWS if reading.quiet else BUSY_COST)
+
+
+def spell(span: Span, digits: int) -> str:
+    value, low, high = (f"{x:,.{digits}f}" for x in (span.value, span.low, span.high))
+    return value if low == high else f"{value} ({low} to {high})"
+
+
+def subject_of(figure: Figure) -> str:
+    extreme = figure.statistic if figure.statistic in ("min", "max") else ""
+    what = figure.part if figure.unit == "bytes" else f"{figure.op} {figure.part} {figure.variant}"
+    return " ".join(f"{figure.scheme} {what} {extreme}".split())
+
+
+def quotient_subject(a: Figure, b: Figure) -> str:
+    if a.scheme != b.scheme:
+        return f"{a.scheme} / {b.scheme} {a.part or a.op} {a.variant}"
+    return f"{a.scheme} {a.op} {a.variant}/{b.variant}"
+
+
+@dataclass(frozen=True)
+class Judge:
+    casting: Casting
+    outcome: Outcome
+    tolerance: float
+
+    def _at_home(self, figure: Figure) -> bool:
+        return is_same_cpu(figure.device, self.casting.cpu)
+
+    def _claim(
+        self,
+        kind: Kind,
+        figures: list[Figure],
+        words: tuple[str, str, str],
+        verdict: Verdict,
+        remarks: list[str],
+    ) -> Claim:
+        """`words` are the subject, and what was published and measured."""
+        whose = {self.outcome.reading(figure).role.whose for figure in figures}
+        claim = Claim(figures[0].device.name, kind, words[0], words[1], verdict, words[2])
+        if whose == {"authors"} and (kind == "size" or self._at_home(figures[0])):
+            claim.about = "paper"
+        else:
+            claim.about = "pqcycles" if whose <= {"ours", "stand-in"} else "substitute"
+        others = filter(None, map(self.other_version, figures))
+        versions = dict.fromkeys(f"another version of {s.family.name}" for s in others)
+        claim.reason = (
+            "; ".join([*[TOO_WIDE] * (verdict == "untested"), *remarks, *versions]) or None
+        )
+        return claim
+
+    def other_version(self, figure: Figure) -> Scheme | None:
+        """Our scheme, if its code ran and is not the paper's version."""
+        scheme, (role, _) = self.casting.scheme(figure.scheme), self.outcome.agenda.roles[figure]
+        if scheme is None or role.side.kind != "variant":
+            return None
+        theirs = self.casting.paper.versions.get(scheme.family.name, scheme.version)
+        return scheme if theirs != scheme.version else None
+
+    def figure(self, cell: Cell, figure: Figure) -> Claim:
+        reading = self.outcome.reading(figure)
+        words = subject_of(figure), spell_published(cell), spell(reading.span, 0)
+        if figure.unit == "bytes":
+            verdict = verdict_on(reading.span, cell.amount, SIZE_TOLERANCE)
+            return self._claim("size", [figure], words, verdict, [figure.note] * bool(figure.note))
+        if not self._at_home(figure):
+            cpu = f"this is not the paper's {figure.device.name}"
+            raise Untestable(cpu if figure.device.cpu else "the table names no CPU")
+        if reading.unit != figure.unit:
+            raise Untestable(f"it needs a real cycle counter, and this run has {reading.unit}")
+        if figure.statistic in ("min", "max"):
+            raise Untestable("a minimum or maximum depends on the number of runs")
+        if not reading.quiet:
+            raise Untestable("other work shared the core; try --wait")
+        verdict = verdict_on(reading.span, cell.amount, self.tolerance)
+        return self._claim("cycles", [figure], words, verdict, [])
+
+    def ratio(self, a: Figure, b: Figure) -> tuple[Span, bool]:
+        """And whether both were quiet."""
+        top, bottom = self.outcome.reading(a), self.outcome.reading(b)
+        if top.key == bottom.key:
+            raise Untestable(f"{top.key[2]} would run for both {a.variant} and {b.variant}")
+        quiet = top.quiet and bottom.quiet
+        if a.statistic == "min" or a.statistic == "max" or a.unit == "bytes":
+            return top.span / bottom.span, quiet
+        if paired := self.outcome.ratios.get((top.key, bottom.key, a.statistic)):
+            return paired.widened(0 if quiet else BUSY_RATIO), quiet
+        return doubted(top) / doubted(bottom), quiet
+
+    def quotient(self, cell: Cell, top: Cell, bottom: Cell) -> Claim:
+        a, b = top.figure, bottom.figure
+        assert a and b and cell.number
+        span, quiet = self.ratio(a, b)
+        if a.statistic in ("min", "max"):
+            raise Untestable("a minimum or maximum depends on the number of runs")
+        # From the figures, since a printed ratio may be cut off or misprinted.
+        published = top.amount / bottom.amount
+        verdict = verdict_on(span, published, self.tolerance)
+        text = f"{published.value:.2f}" if cell.misprint else cell.text.rstrip("x×")  # noqa: RUF001
+        words = quotient_subject(a, b), text, spell(span, 2)
+        kind: Kind = "speed-up" if a.scheme == b.scheme else "other"
+        return self._claim(kind, [a, b], words, verdict, ["widened for a busy core"] * (not quiet))
+
+    def order(self, subject: str, cells: list[Cell]) -> Claim:
+        """Schemes that the paper has within the tolerance of each other may swap."""
+        ranked = sorted(cells, key=lambda cell: cell.amount.value)
+        figures = [cell.figure for cell in ranked if cell.figure]
+        spans = [doubted(self.outcome.reading(figure)) for figure in figures]
+        pairs = [
+            (spans[i], spans[j])
+            for i, j in combinations(range(len(ranked)), 2)
+            if ranked[j].amount.value > ranked[i].amount.value * (1 + self.tolerance)
+        ]
+        if not pairs:
+            raise Untestable("the paper's figures are within the tolerance of each other")
+        verdict: Verdict = "holds" if all(a.high < b.low for a, b in pairs) else "untested"
+        verdict = "differs" if any(a.low > b.high for a, b in pairs) else verdict
+        found = sorted(zip(figures, spans, strict=True), key=lambda pair: pair[1].value)
+        orders = (" < ".join(f.scheme for f in x) for x in (figures, [f for f, _ in found]))
+        return self._claim("order", figures, (subject, next(orders), next(orders)), verdict, [])
+
+    def rivals(self, block: Block) -> Iterator[tuple[str, list[Cell]]]:
+        """The cells of each ranked column, by level."""
+        for column in block.ranks:
+            groups: dict[str, list[Cell]] = {}
+            for cell in (row[column] for row in block.rows):
+                if figure := cell.figure:
+                    scheme = self.casting.scheme(figure.scheme)
+                    level = NAMES.get(GROUPS.get(scheme.manifest.level or 0, 0) if scheme else 0)
+                    at = f" at level {'I, II' if level == 'I' else level}" if level else ""
+                    groups.setdefault(f"{figure.op} {figure.variant}{at}", []).append(cell)
+            yield from ((subject, cells) for subject, cells in groups.items() if len(cells) > 1)
+
+    def block(self, block: Block) -> tuple[list[Claim], dict[Cell, Verdict]]:
+        """Claims that cannot be tested for the same reason become one."""
+        claims: list[Claim] = []
+        verdicts: dict[Cell, Verdict] = {}
+        untested: Counter[tuple[Kind, str]] = Counter()
+
+        def attempt(kind: Kind, cell: Cell | None, judge: Callable[[], Claim]) -> None:
+            verdict: Verdict = "untested"
+            try:
+                claims.append(judge())
+                verdict = claims[-1].verdict
+            except Untestable as reason:
+                untested[kind, str(reason)] += 1
+            if cell is not None:
+                verdicts[cell] = verdict
+
+        for index, row in enumerate(block.rows):
+            for cell in row:
+                if figure := cell.figure:
+                    kind = KINDS.get(figure.unit, "other")
+                    attempt(kind, cell, partial(self.figure, cell, figure))
+                elif (pair := formulas.quotient(block, index, cell)) and is_speed(pair[0]):
+                    attempt("speed-up", cell, partial(self.quotient, cell, *pair))
+        for subject, cells in self.rivals(block):
+            attempt("order", None, partial(self.order, subject, cells))
+        for (kind, reason), count in untested.items():
+            subject = (
+                f"{count} {'figure' if kind in KINDS.values() else 'claim'}{'s' * (count > 1)}"
+            )
+            claims.append(Claim(block.device.name, kind, subject, "", "untested", reason=reason))
+        return claims, verdicts
+
+
+def is_speed(cell: Cell) -> bool:
+    """A ratio of sizes says nothing that the sizes do not."""
+    return cell.figure is not None and cell.figure.unit != "bytes"
+
+
+def spell_published(cell: Cell) -> str:
+    return f"{cell.amount.value:,.0f}"

@@ -1,0 +1,205 @@
+"""Measuring a paper's figures, with its statistics and inputs."""
+
+from dataclasses import dataclass, field, replace
+from itertools import permutations
+
+from msgspec import structs
+from numpy.random import Generator
+
+from pqcycles import catalog, selection
+from pqcycles.catalog import Scheme, Statistic
+from pqcycles.errors import InputError
+from pqcycles.lab import Build, Lab
+from pqcycles.measure.bench import Bench, Plan
+from pqcycles.measure.campaign import Campaign, Samples
+from pqcycles.measure.sampling import Job
+from pqcycles.measure.summary import Summary
+from pqcycles.names import plain
+from pqcycles.papers.casting import Casting, Role, Untestable
+from pqcycles.papers.model import Figure
+from pqcycles.papers.spans import Span, exactly
+from pqcycles.render.reproductions import REPEATED
+from pqcycles.results.schema import Row, Run
+from pqcycles.selection import Choice, Entry
+from pqcycles.sources import Source, Unavailable
+from pqcycles.sources.opening import open_side
+from pqcycles.sources.sides import Side
+
+STATISTICS: tuple[Statistic, ...] = ("median", "mean")
+SIZES = {"public key": "public_key", "signature": "signature_mean"}
+
+Key = tuple[str, str, str]  # scheme, op and label
+
+
+@dataclass(frozen=True)
+class Reading:
+    span: Span
+    unit: str
+    quiet: bool
+    role: Role
+    key: Key
+
+
+def timed_op(figure: Figure) -> str:
+    return "verify" if figure.unit == "bytes" else figure.op
+
+
+@dataclass
+class Agenda:
+    """What will run for each figure, or why nothing will."""
+
+    roles: dict[Figure, tuple[Role, Key]] = field(default_factory=dict)
+    obstacles: dict[Figure, str] = field(default_factory=dict)
+    choices: dict[Scheme, Choice] = field(default_factory=dict)
+
+    @property
+    def ops(self) -> dict[Scheme, list[str]]:
+        keys = [key for _, key in self.roles.values()]
+        return {
+            scheme: list(dict.fromkeys(op for name, op, _ in keys if name == scheme.name))
+            for scheme in self.choices
+        }
+
+
+class Planner:
+    def __init__(self, lab: Lab, casting: Casting) -> None:
+        self._lab, self._casting = lab, casting
+        self._sources: dict[Side, tuple[str, Source]] = {}
+        self.agenda = Agenda()
+
+    def _open(self, side: Side) -> tuple[str, Source]:
+        """The same code with other flags gets another label."""
+        if side not in self._sources:
+            count = sum(other.label == side.label for other in self._sources)
+            named = replace(side, label=side.label + f" ({count + 1})" * bool(count))
+            self._sources[side] = named.label, open_side(self._lab, named, [named])
+        return self._sources[side]
+
+    def _place(self, figure: Figure) -> tuple[Role, Key]:
+        role = self._casting.role(figure)
+        label, source = self._open(role.side)
+        scheme = self._casting.scheme(figure.scheme) or catalog.own_scheme(figure.scheme)
+        choice = self.agenda.choices.get(scheme, Choice(scheme))
+        recipe = next((r for r in choice.recipes if r.variant == label), None)
+        if recipe is None:
+            if len(recipes := source.recipes(scheme)) > 1:
+                raise InputError(f"map one of {', '.join(r.variant for r in recipes)}")
+            if not recipes:
+                raise Untestable(f"{label} does not have {scheme.name}")
+            (recipe,) = recipes
+        op = next((op for op in recipe.ops if plain(op) == plain(timed_op(figure))), None)
+        if op is None:
+            raise Untestable(f"{scheme.name} has no op {figure.op}")
+        if recipe not in choice.recipes:
+            self.agenda.choices.setdefault(scheme, choice).by_side.append([recipe])
+        return role, (scheme.name, op, label)
+
+    def add(self, figure: Figure) -> None:
+        try:
+            self.agenda.roles[figure] = self._place(figure)
+        except Untestable as reason:
+            self.agenda.obstacles[figure] = str(reason)
+        except Unavailable as reason:
+            if figure.variant in self._casting.mapping:
+                raise InputError(f"the code for {figure.variant} cannot run: {reason}") from None
+            self.agenda.obstacles[figure] = f"its code cannot run: {reason}"
+
+
+def make_agenda(lab: Lab, casting: Casting) -> Agenda:
+    planner = Planner(lab, casting)
+    for figure in dict.fromkeys(casting.paper.figures):
+        planner.add(figure)
+    for column, role in casting.mapping.items():
+        own = [f for f in casting.paper.figures if f.variant == column]
+        if not any(figure in planner.agenda.roles for figure in own):
+            reason = planner.agenda.obstacles[own[0]]
+            raise InputError(f"{role.side.label} cannot stand for {column}: {reason}")
+    return planner.agenda
+
+
+class Reproducer(Bench):
+    """Keeps each row's interval for both statistics, and the paired ratio of any two sides."""
+
+    def __init__(self, plan: Plan, agenda: Agenda, fixed_ops: list[str]) -> None:
+        super().__init__(plan)
+        self._agenda, self._fixed_ops = agenda, fixed_ops
+        self.costs: dict[tuple[Key, Statistic], Span] = {}
+        self.ratios: dict[tuple[Key, Key, Statistic], Span] = {}
+
+    def measure(self) -> None:
+        choices = list(self._agenda.choices.values())
+        self.run(selection.build_choices(self.plan.lab, choices), self._agenda.ops)
+
+    def measure_op(self, entry: Entry, op: str, causes: dict[Build, str]) -> dict[Build, Row]:
+        wanted = {key for _, key in self._agenda.roles.values()}
+        builds = [b for b in entry.builds if (b.recipe.scheme.name, op, b.recipe.variant) in wanted]
+        rows = super().measure_op(replace(entry, builds=builds), op, causes)
+        return {build: rows[build] for build in builds}
+
+    def _job(self, entry: Entry, builds: list[Build], op: str, chance: Generator) -> Job:
+        job = super()._job(entry, builds, op, chance)
+        if op not in self._fixed_ops or job.fixed_input:
+            return job
+        for pool in job.pools:
+            pool.notes.append(f"Its {op} {REPEATED}")
+        return replace(job, fixed_input=True)
+
+    def summarise(self, campaign: Campaign) -> Summary:
+        job = campaign.job
+        here = (job.builds[0].recipe.scheme.name, job.op)
+        wanted = {f.statistic for f, (_, key) in self._agenda.roles.items() if key[:2] == here}
+        return self._summary(campaign, campaign.samples, "mean" if "mean" in wanted else "median")
+
+    def _summary(self, campaign: Campaign, samples: Samples, statistic: Statistic) -> Summary:
+        job = campaign.job
+        op = structs.replace(job.builds[0].recipe.ops[job.op], statistic=statistic)
+        return Summary(samples, op, job.counter, self.plan.run.settings.unit, self.gate)
+
+    def conclude(self, campaign: Campaign) -> list[Row]:
+        job, samples = campaign.job, campaign.samples
+        keys = [(b.recipe.scheme.name, job.op, b.recipe.variant) for b in job.builds]
+        for statistic in STATISTICS:
+            summary = self._summary(campaign, samples, statistic)
+            for side, key in enumerate(keys):
+                own = summary.figures(side, None)
+                assert own.ci_low is not None and own.ci_high is not None
+                self.costs[key, statistic] = Span(own.value, max(own.ci_low, 0), own.ci_high)
+            for a, b in permutations(range(len(keys)), 2):
+                pair = Samples(samples.shape, [records[:, [b, a]] for records in samples.by_layout])
+                if ratio := self._summary(campaign, pair, statistic).ratio(1):
+                    self.ratios[keys[a], keys[b], statistic] = Span(
+                        ratio.value, ratio.low, ratio.high
+                    )
+        return super().conclude(campaign)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """All that claims are judged by."""
+
+    run: Run
+    agenda: Agenda
+    costs: dict[tuple[Key, Statistic], Span]
+    ratios: dict[tuple[Key, Key, Statistic], Span]
+
+    def reading(self, figure: Figure) -> Reading:
+        if figure not in self.agenda.roles:
+            raise Untestable(self.agenda.obstacles[figure])
+        role, key = self.agenda.roles[figure]
+        row = next((r for r in self.run.rows if (r.scheme, r.op, r.variant) == key), None)
+        if row is None:
+            raise Untestable("the run was stopped before it")
+        if row.figures is None:
+            cause = str(row.reason).partition("\n")[0]
+            raise Untestable(
+                f"{key[2]} {'failed' if row.status == 'failed' else 'was skipped'}: {cause}"
+            )
+        if figure.unit == "bytes":
+            return Reading(
+                exactly(getattr(row.sizes, SIZES[figure.part])), "bytes", True, role, key
+            )
+        if figure.statistic == "min" or figure.statistic == "max":
+            span = exactly(getattr(row.figures, figure.statistic))
+        else:
+            span = self.costs[key, figure.statistic]
+        return Reading(span, self.run.settings.unit, bool(row.figures.quiet), role, key)
