@@ -87,7 +87,7 @@ class PaperFile(Facts, frozen=True, kw_only=True):
 def figure_of(facts: dict[str, Any], device: Device) -> Figure | None:
     if not {"scheme", "variant", "op", "unit"} <= facts.keys():
         return None
-    figure = replace(Figure(**facts), device=device)
+    figure = Figure(device, **{name: x for name, x in facts.items() if name != "device"})
     return replace(figure, unit="cycles", scale=1000) if figure.unit == "kcycles" else figure
 
 

@@ -1,0 +1,254 @@
+"""Verdicts on published claims, and `reproduce` as users run it."""
+
+import json
+import shutil
+
+import pytest
+
+from pqcycles.papers import library, typed
+from pqcycles.papers.casting import Casting, Role, Untestable, is_same_cpu
+from pqcycles.papers.claims import Judge
+from pqcycles.papers.findings import is_same_compiler
+from pqcycles.papers.measuring import Agenda, Outcome
+from pqcycles.papers.model import Device
+from pqcycles.papers.spans import Span
+from pqcycles.results import store
+from pqcycles.results.schema import Figures, Row
+from pqcycles.sources.sides import Side
+from support import FAST, HOST, TESTS, needs_feature
+
+HEADER = "scheme,variant,op,cycles,cpu\n"
+
+
+def judged(
+    what, cpu, whose="authors", unit="cycles", factor=lambda figure: 1, spread=0.01, quiet=True
+):
+    """The claims of a table's last block, had each figure been measured at `factor` times it."""
+    paper = library.find(what)
+    block, agenda, costs = paper.tables[0].blocks[-1], Agenda(), {}
+    run = store.load(TESTS / "data" / "version-1.json")
+    run.settings.unit, run.rows = unit, []
+    for cell, f in block.figures:
+        key, value = (f.scheme, f.op, f.variant), cell.amount.value * factor(f)
+        kind = "variant" if whose == "ours" else "path"
+        agenda.roles[f] = Role(Side("x", kind, "x"), whose), key
+        costs[key, f.statistic] = Span(value, value * (1 - spread), value * (1 + spread))
+        figures = Figures("median", median=value, quiet=quiet)
+        run.rows.append(Row(f.scheme, f.variant, f.op, "ok", "", figures=figures))
+    judge = Judge(Casting(paper, {}, HOST, cpu), Outcome(run, agenda, costs, {}), 0.1)
+    return judge.block(block)[0]
+
+
+def outline(claims):
+    return {(claim.kind, claim.verdict, claim.about) for claim in claims}
+
+
+def test_the_authors_code_on_their_cpu_tests_the_paper():
+    kinds = ("cycles", "speed-up", "other", "order")
+    claims = judged("ng23/a72", "cortex_a72")
+    assert outline(c for c in claims if c.about) == {(kind, "holds", "paper") for kind in kinds}
+
+
+def test_a_slower_machine_differs_in_cycles_alone():
+    claims = judged("ng23/a72", "cortex_a72", factor=lambda _: 1.2)
+    assert {c.kind for c in claims if c.verdict == "differs"} == {"cycles"}
+    assert sum(c.verdict == "differs" for c in claims) == 28
+
+
+@pytest.mark.parametrize(
+    ("cpu", "whose", "unit", "about", "reason"),
+    [
+        ("cortex_a72", "ours", "cycles", "pqcycles", None),
+        ("cortex_a72", "mapped", "cycles", "substitute", None),
+        ("cortex_a72", "authors", "est_cycles", "paper", "real cycle counter"),
+        ("cortex_a76", "authors", "cycles", "substitute", "not the paper's Cortex-A72"),
+    ],
+)
+def test_whom_a_verdict_is_about(cpu, whose, unit, about, reason):
+    claims = judged("ng23/a72", cpu, whose, unit)
+    assert {claim.about for claim in claims} - {None} == {about}
+    cycles = [claim for claim in claims if claim.kind == "cycles"]
+    assert [reason in c.reason for c in cycles] == [True] if reason else len(cycles) == 28
+
+
+def test_our_hawk_is_flagged_as_another_version():
+    claims = judged("ng23/a72", "cortex_a72", "ours")
+    flagged = {c.subject.split()[0] for c in claims if "version of hawk" in (c.reason or "")}
+    assert flagged == {"hawk-512", "hawk-1024", "sign", "verify"}
+
+
+def test_a_swapped_order_differs():
+    claims = judged(
+        "ng23/a72", "x", factor=lambda f: 2 if (f.scheme, f.op) == ("falcon-512", "verify") else 1
+    )
+    orders = {c.subject: c for c in claims if c.kind == "order"}
+    assert [name for name, c in orders.items() if c.verdict == "differs"] == [
+        "verify neon at level I, II"
+    ]
+    assert orders["verify neon at level I, II"].measured == "hawk-512 < falcon-512 < dilithium2"
+
+
+@pytest.mark.parametrize("options", [{"spread": 0.2}, {"quiet": False}])
+def test_a_doubtful_figure_neither_holds_nor_differs(options):
+    claims = judged("ng23/a72", "cortex_a72", **options)
+    assert {c.verdict for c in claims if c.kind in ("cycles", "speed-up")} == {"untested"}
+
+
+def test_a_misprinted_ratio_is_judged_by_its_figures():
+    (claim,) = (c for c in judged("ng23/a72", "x") if c.subject == "falcon-512 verify ref/neon")
+    assert (claim.published, claim.verdict) == ("2.13", "holds")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "same"),
+    [
+        ("i7-11700K", "11th Gen Intel(R) Core(TM) i7-11700K @ 3.60GHz", True),
+        ("i7-11700K", "11th Gen Intel Core i7-11700 @ 2.50GHz", False),
+        ("Apple M1", "Apple M2", False),
+        ("Intel", "Intel Xeon", False),
+        ("", "", False),
+    ],
+)
+def test_cpu_names(theirs, ours, same):
+    assert is_same_cpu(Device("", theirs), ours) == same
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "same"),
+    [
+        ("clang 14.0", "Apple clang version 14.0.3 (clang-1403.0.22)", True),
+        ("clang 14.0", "Debian clang version 19.1.7", False),
+        ("gcc", "gcc (Debian 12.2.0-14) 12.2.0", True),
+        ("GCC 10", "gcc (Debian 12.2.0-14) 12.2.0", False),
+    ],
+)
+def test_compiler_names(theirs, ours, same):
+    assert is_same_compiler(theirs, ours) == same
+
+
+def test_nothing_stands_in_on_the_papers_own_cpu():
+    paper = library.find("zz26/sign")
+    figure = next(f for f in paper.figures if f.variant == "rvv")
+    with pytest.raises(Untestable, match="needs a variant rvv"):
+        Casting(paper, {}, HOST, "Spacemit(R) X60").role(figure)
+
+
+@needs_feature("avx2")
+def test_a_table_from_command_to_saved_verdicts(cli):
+    text = cli.run("reproduce", "zz26/sign", *FAST).stdout
+    for words in (
+        "standing in",
+        "only speed-ups and orders",
+        "Another version",
+        "Verdicts on zz26/sign",
+    ):
+        assert words in text
+    run = store.load(*cli.saved)
+    assert {(row.op, row.figures.inputs) for row in run.rows} == {("sign-core", 1)}
+    assert run.settings.message_bytes == 4
+    assert all(build.flags[0] == "-O2" and "-O3" not in build.flags for build in run.builds)
+    (found,) = run.reproductions
+    assert {claim.about for claim in found.claims} == {"pqcycles", None}
+    costs = {row.variant: row.figures.median for row in run.rows}
+    for row in (row for row in found.rows if row.unit == "cycles" and row.measured):
+        assert (row.measured, row.verdict) == (pytest.approx(costs[row.code], abs=1), "untested")
+    assert cli.run("table", *cli.saved).stdout == text
+
+
+def test_what_is_missing_is_named(cli):
+    assert "needs hardware cores" in cli.run("reproduce", "gmu-fpga/table7").stdout
+    rows = cli.rows("reproduce", "hw23/table5", "--strict")
+    assert all(row["measured"] is None and "memory profiler" in row["note"] for row in rows)
+
+
+def test_mapped_code_gets_the_papers_flags_and_none_of_ours(cli, cargo):
+    cli.run(
+        "reproduce", "ng23/ntt", "--variant", "ref=pqclean-clean", "--variant", "neon=ref", *FAST
+    )
+    run = store.load(*cli.saved)
+    flags = {tuple(build.flags) for build in run.builds if build.variant == "pqclean-clean"}
+    assert flags == {("-O3", "-mtune=native", "-fomit-frame-pointer", "-ffp-contract=off")}
+    assert {claim.about for claim in run.reproductions[0].claims} == {"substitute", None}
+
+
+def test_a_difference_fails_only_under_strict(toy):
+    (toy.folder / "t.csv").write_text(
+        HEADER + "toy-1,ref,sign,1000000,M\ntoy-1,twice,sign,1000,M\n"
+    )
+    rows = toy.rows("reproduce", "t.csv", *FAST)
+    assert [(row["variant"], row["verdict"]) for row in rows][-1] == ("ref/twice", "differs")
+    toy.run("reproduce", "t.csv", "--strict", *FAST, status=1)
+
+
+def test_failing_code_costs_only_its_own_figures(toy):
+    (toy.folder / "t.csv").write_text(HEADER + "toy-1,ref,sign,9,M\ntoy-1,crash,sign,9,M\n")
+    ref, crash, _ = toy.rows("reproduce", "t.csv", *FAST, status=1)
+    assert (ref["measured"] > 0, crash["measured"]) == (True, None)
+    assert "crash failed" in json.dumps(json.loads(toy.saved[0].read_text())["reproductions"])
+
+
+def test_the_authors_folder_for_a_scheme_that_we_lack(cli):
+    shutil.copytree(TESTS / "c" / "outside", cli.folder / "theirs")
+    cpu = HOST.device().cpu
+    rows = f'Toy-MAC,a,verify,1000,"{cpu}",-O1\nToy-MAC,b,verify,1000000,"{cpu}",-O2\n'
+    (cli.folder / "t.csv").write_text(HEADER.replace("\n", ",flags\n") + rows)
+    cli.run("reproduce", "t.csv", "--authors", "a=./theirs", "--authors", "b=./theirs", *FAST)
+    run = store.load(*cli.saved)
+    assert [build.flags for build in run.builds] == [["-O1"], ["-O2"]]
+    (claim,) = (claim for claim in run.reproductions[0].claims if claim.kind == "speed-up")
+    assert (claim.verdict, claim.about) == ("differs", "paper")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'scheme,variant,op,kcycles\nfalcon-512,neon,sign,"1,044.6"\n',
+        "Table 7\r\n\r\nScheme;Variant;Op;KCycles\r\nFALCON512;NEON;Signing;1044,6\r\n".encode(
+            "utf-16"
+        ),
+        b"\xef\xbb\xbfop\tscheme\tcycles\tvariant\nsign\tFalcon-512\t1044600\tneon\n",
+    ],
+)
+def test_a_typed_table_as_people_save_it(tmp_path, content):
+    (tmp_path / "t.csv").write_bytes(content)
+    (block,) = typed.read_paper(tmp_path / "t.csv").tables[0].blocks
+    ((cell, f),) = block.figures
+    assert (f.scheme, f.variant, f.op, round(cell.amount.value)) == (
+        "falcon-512",
+        "neon",
+        "sign",
+        1044600,
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("falcon-512,ref,sign,fast,,", "cell D2"),
+        ("falcon-512,ref,sign,0,,", "1 or more"),
+        ("falcon-512,ref,sign,5,mode,", "unknown statistic"),
+        ("falcon-512,ref,sign,5,,-fplugin=x.so", "not a flag that a table may give"),
+        ("falcon-512,ref,sign,5,,@file", "not a flag that a table may give"),
+        ("falcon-512,ref,sign,5,,\nFalcon512,REF,sign,6,,", "same figure as row 2"),
+    ],
+)
+def test_a_bad_typed_table(cli, rows, message):
+    (cli.folder / "t.csv").write_text(f"scheme,variant,op,cycles,statistic,flags\n{rows}\n")
+    assert message in cli.error("reproduce", "t.csv", "--published-only")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("ng32", "Did you mean ng23"),
+        ("ng23/a73", "Did you mean a72"),
+        ("missing.csv", "No such file"),
+        ("ng23/ntt --variant avx2", "COLUMN=CODE"),
+        ("ng23/ntt --variant noen=ref", "Did you mean neon"),
+        ("ng23/ntt --authors neon=ref", "our code, not the authors'"),
+        ("ng23/keccak --variant bk22-x3=ref", "cannot stand for"),
+        ("ng23 --published-only --strict", "measures nothing"),
+    ],
+)
+def test_bad_usage(cli, arguments, message):
+    assert message in cli.error("reproduce", *arguments.split())
