@@ -16,7 +16,7 @@ from pqcycles.progress import say
 MAX_MEGABYTES = 8
 LARGEST = 1e18
 DELIMITERS = ",;\t|"
-HEADER_WITHIN = 200  # rows
+HEADER_WITHIN = 1000  # rows
 NO_FIGURE = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "na", "#n/a", "null", "none"}
 
 ALIASES = {
@@ -45,7 +45,6 @@ ALIASES = {
 # Only these say how the file writes numbers: a compiler's 12.2 has a point in every country.
 FIGURES = {"cycles", "kcycles", "mcycles", "ns", "us", "ms", "value", "n", "mhz"}
 FIGURES |= {"min", "median", "mean", "max", "sd", "ci_low", "ci_high"}
-USUALLY_WHOLE = {"cycles", "n"}
 
 Required = Sequence[str | tuple[str, ...]]  # of a tuple, any one will do
 
@@ -53,6 +52,10 @@ Required = Sequence[str | tuple[str, ...]]  # of a tuple, any one will do
 def column_name(title: str) -> str:
     name = re.sub(r"[\W_]+", "_", title.casefold()).strip("_")
     return ALIASES.get(name, name)
+
+
+def holds_figures(column: str) -> bool:
+    return column in FIGURES or "_cycles_" in column
 
 
 def column_letters(index: int) -> str:
@@ -79,16 +82,15 @@ class Sheet:
 
     def _settle(self, column: str, mark: str) -> str | None:
         own = self._numerals(column)
-        proven = {x.proves for x in own if x.proves} or {
-            x.proves for name in FIGURES & {*self.columns} for x in self._numerals(name) if x.proves
-        }
+        others = (x for name in filter(holds_figures, self.columns) for x in self._numerals(name))
+        proven = {x.proves for x in own if x.proves} or {x.proves for x in others if x.proves}
         if proven:
             return proven.pop() if len(proven) == 1 else None
         if (self.delimiter, mark) == (",", "."):
             return mark
         bare = [x.text for x in own if x.text.isdecimal()]
         signs_of_grouping = [
-            column in USUALLY_WHOLE,
+            column == "n" or "cycles" in column.split("_"),  # these are usually whole
             bool(bare) and max(map(len, bare)) <= 3,  # as 523 is, beside 1,044
             (self.delimiter == ";") == (mark == "."),  # semicolons go with decimal commas
         ]
@@ -182,8 +184,13 @@ def require_fit(row: SheetRow, cells: list[str]) -> None:
         )
 
 
-def read_sheet(path: Path, required: Required, decimal: str | None = None) -> list[SheetRow]:
-    """The rows under the header; there is at least one. `decimal` settles numbers like 1,044."""
+def read_sheet(
+    path: Path, required: Required, decimal: str | None = None, one_section: bool = False
+) -> list[SheetRow]:
+    """The rows under the header; there is at least one. `decimal` settles numbers like 1,044.
+
+    With `one_section`, the next title ends them.
+    """
     text = read_text(path, MAX_MEGABYTES)
     delimiter, header, names = find_header(path, text, required)
     for name in (name for name in FIGURES | {"scheme", "variant", "op"} if names.count(name) > 1):
@@ -194,6 +201,8 @@ def read_sheet(path: Path, required: Required, decimal: str | None = None) -> li
         if not filled or cells[0].startswith("#") or list(map(column_name, cells)) == names:
             continue
         if len(filled) == 1 < len(required):
+            if one_section:
+                break
             say(f"{path}, row {line}: left out, as it has only one cell: {filled[0][:60]}")
             continue
         padded = cells + [""] * len(names)

@@ -7,7 +7,18 @@ import sys
 import click
 
 from pqcycles import __version__
-from pqcycles.cli import bench, check, compare, doctor, listing, new, report, reproduce, saved
+from pqcycles.cli import (
+    bench,
+    check,
+    compare,
+    doctor,
+    importing,
+    listing,
+    new,
+    report,
+    reproduce,
+    table,
+)
 from pqcycles.errors import InputError
 from pqcycles.progress import say
 
@@ -23,7 +34,8 @@ INTERRUPTED = 130
         compare.compare,
         new.new,
         reproduce.reproduce,
-        saved.table,
+        importing.import_file,
+        table.table,
         report.report,
     ],
     epilog="Exit status: 0 done, 1 a check or gate failed, 2 bad usage or input.",

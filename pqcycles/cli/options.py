@@ -51,6 +51,8 @@ class Amount(click.FloatRange):
         return number
 
 
+MEGAHERTZ = Amount(1e-3, 1e6)
+
 schemes = click.argument("scheme", nargs=-1)
 variants = option(
     "--variant",

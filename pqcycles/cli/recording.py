@@ -81,6 +81,7 @@ class Recording:
             fixed_input=measuring.fixed_input,
             generator=GENERATOR,
         )
+        settings.clock_mhz = counters.clock_mhz(lab, settings.unit)
         self.run = Run(
             format=FORMAT,
             version=VERSION,

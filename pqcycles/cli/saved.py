@@ -1,34 +1,32 @@
 """Printing result files."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import click
-
-from pqcycles.cli import options
 from pqcycles.progress import say
-from pqcycles.render.formats import Format, emit
+from pqcycles.render.formats import Format, Table, emit
 
 if TYPE_CHECKING:
+    from pqcycles.render.views import View
     from pqcycles.results.schema import Run
 
 
-def show(runs: list["Run"], form: Format, layout: str | None = None) -> None:
+def show(
+    runs: list["Run"], form: Format, layout: str | None = None, view: "View | None" = None
+) -> None:
+    """With no layout or view, a run is shown as the command that made it showed it."""
+    from pqcycles.render import reproductions
     from pqcycles.render.runs import caveats, records
     from pqcycles.render.tables import table_of
+    from pqcycles.render.views import AS_SAVED
 
-    emit(form, records(runs), [table_of(run, layout) for run in runs])
+    chosen = view or AS_SAVED
+
+    def tables(run: "Run") -> list[Table]:
+        if run.reproductions and layout is None and chosen == AS_SAVED:
+            return [own for found in run.reproductions for own in reproductions.tables(found, run)]
+        return [table_of(run, layout, chosen)]
+
+    emit(form, records(runs, chosen), [table for run in runs for table in tables(run)])
     if form in (Format.csv, Format.json):
         for note in (note for run in runs for note in caveats(run)):
             say(note)
-
-
-@click.command()
-@click.argument("results", nargs=-1, required=True, type=options.PATH)
-@options.layout
-@options.form
-def table(results: tuple[Path, ...], layout: str | None, form: Format) -> None:
-    """Print saved runs, from files or folders."""
-    from pqcycles.results import store
-
-    show([store.load(path) for path in store.result_files(results)], form, layout)

@@ -9,6 +9,7 @@ from pqcycles import stats
 from pqcycles.compare.verdicts import Gate, verdict
 from pqcycles.errors import InputError
 from pqcycles.measure.summary import rounded
+from pqcycles.render.runs import build_of
 from pqcycles.results.schema import Comparison, Device, Figures, Row, Run, Settings
 
 # What may change between runs, as a share of the figure, beyond what a run can see of itself.
@@ -131,6 +132,8 @@ def compare_series(
         made = Comparison(
             new.scheme, new.op, label(baseline, old), label(candidate, new), "ok", interleaved=False
         )
+        builds = [build_of(baseline.run, old), build_of(candidate.run, new)]
+        made.builds = [build for build in builds if build] if all(builds) else []
         comparisons.append(made)
         if old.figures is None or new.figures is None:
             made.status, made.reason = "failed", new.reason or f"the baseline: {old.reason}"

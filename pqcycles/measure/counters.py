@@ -68,6 +68,16 @@ def try_counter(lab: Lab, name: str, unit: Unit, trials: int = TRIALS) -> Counte
     return judge_trial(name, unit, steps, readings.reshape(-1, 4))
 
 
+def clock_mhz(lab: Lab, unit: Unit) -> float | None:
+    """The core's speed just now, from the time that the chain of known latency takes."""
+    if unit not in ("cycles", "est_cycles", "ns"):
+        return None
+    try:
+        return float(f"{1000 / try_counter(lab, 'clock', 'ns').counts_per_cycle:.3g}")
+    except CounterError:
+        return None
+
+
 def built_counters(lab: Lab) -> dict[str, Unit]:
     """With their own units, the best first."""
     try:

@@ -1,9 +1,11 @@
 """Comparisons as a table in plain words, and as flat records."""
 
+from msgspec.structs import replace
+
 from pqcycles.render import runs
 from pqcycles.render.formats import Column, Record, Table
 from pqcycles.render.runs import NOISY, UNIT_WORDS, spell
-from pqcycles.results.schema import Comparison, Run
+from pqcycles.results.schema import BuildRecord, Comparison, Run
 
 FIELDS = (
     *("scheme", "op", "ratio", "ci_low", "ci_high", "verdict", "baseline", "candidate"),
@@ -21,11 +23,36 @@ def notes_on(run: Run, c: Comparison) -> list[str]:
     ]
 
 
+def builds_of(run: Run, c: Comparison) -> list[BuildRecord | None]:
+    """The baseline's and the candidate's."""
+    own = {build.variant: build for build in run.builds if build.scheme == c.scheme}
+    return [*c.builds] if len(c.builds) == 2 else [own.get(c.baseline), own.get(c.candidate)]
+
+
+def setup_fields(run: Run, c: Comparison) -> Record:
+    fields: Record = {"device": run.device.name, "cpu": run.device.cpu or None}
+    for prefix, build in zip(("baseline_", ""), builds_of(run, c), strict=True):
+        fields[f"{prefix}compiler"] = (build.compiler if build else None) or None
+        fields[f"{prefix}flags"] = " ".join(build.flags if build else []) or None
+    return fields
+
+
+def provenance(run: Run) -> list[str]:
+    """Sides from separate runs bring their own builds."""
+    sides = [
+        replace(build, variant=label)
+        for c in run.comparisons
+        for label, build in zip((c.baseline, c.candidate), c.builds, strict=False)
+    ]
+    return runs.provenance(replace(run, builds=sides or run.builds))
+
+
 def records(run: Run) -> list[Record]:
     return [
         {name: getattr(c, name) for name in FIELDS}
         | {"unit": run.settings.unit, "notes": " ".join(notes_on(run, c)) or None}
         | {"warning": runs.warning_on(run, c.scheme)}
+        | setup_fields(run, c)
         for c in run.comparisons
         if c.status != "skipped" or c.gate
     ]
@@ -111,5 +138,5 @@ def table(run: Run) -> Table:
         [Column(name, name in numeric) for name in names],
         [[cells[name] for name in names] for cells in lines],
         f"{run.device.name}: against {against}, in {UNIT_WORDS[run.settings.unit][0]}",
-        remarks(run) + runs.provenance(run),
+        remarks(run) + provenance(run),
     )

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 PREAMBLE = r"% Needs \usepackage{booktabs}. With \usepackage{graphicx}, wide tables shrink to fit."
 ROWS_PER_FLOAT = 32
-NOTE_CHARACTERS_PER_ROW = 110
+NOTE_CHARACTERS_PER_ROW = 100
 FLOATS_IN_WAITING = 12  # LaTeX stops with an error when too many have not been placed
 LONGEST_UNWRAPPED = 48
 
@@ -100,7 +100,7 @@ def cell(text: str, numeric: bool) -> str:
     if not found:
         return escaped(text)
     noisy, figure, marks = found.groups()
-    spelled = re.sub(r"^-(?=\d)", "$-$", escaped(figure))
+    spelled = re.sub(r"^-(?=\d)", "$-$", escaped(figure)).replace(r" $\pm$", r"\,$\pm$\,")
     return "$^?$" * bool(noisy) + spelled + (rf"\rlap{{{escaped(marks)}}}" if marks else "")
 
 
@@ -117,7 +117,7 @@ def header(table: "Table") -> list[str]:
         cells, rules, start = [], "", 1
         for above, group in groupby(zip(*lines[: depth + 1], strict=True)):
             span = len(list(group))
-            if span > 1 and above[-1]:
+            if span > 1 and above[-1] and all(lines[depth + 1][start - 1 : start - 1 + span]):
                 cells.append(rf"\multicolumn{{{span}}}{{c}}{{{escaped(above[-1])}}}")
                 rules += rf"\cmidrule(lr){{{start}-{start + span - 1}}}"
             else:
@@ -155,12 +155,20 @@ def tabular(table: "Table", rows: range) -> list[str]:
     ]
 
 
+def footnote(note: str) -> str:
+    """Notes run on as one paragraph, but one that explains a mark starts a line."""
+    text = escaped(note if note.endswith(".") else f"{note}.")
+    if note.startswith("? "):
+        text = "$^?$" + text[1:]
+    return r"\par " * note.startswith(("? ", "†", "‡", "§")) + text
+
+
 def pages(table: "Table") -> list[range]:
     """A float cannot break, so a long table becomes several. The last leaves room for the notes."""
     count = len(table.cells)
-    for_notes = sum(1 + len(note) // NOTE_CHARACTERS_PER_ROW for note in table.notes) * 3 // 4
+    for_notes = sum(map(len, table.notes)) // NOTE_CHARACTERS_PER_ROW
     found, start = [], 0
-    while count - start > max(ROWS_PER_FLOAT + 4 - for_notes, 1):
+    while count - start > max(ROWS_PER_FLOAT + 6 - for_notes, 1):
         end = min(start + ROWS_PER_FLOAT, count - 1)
         end = max((i for i in table.breaks if (start + end) // 2 < i <= end), default=end)
         found.append(range(start, end))
@@ -177,12 +185,12 @@ def floats(table: "Table") -> list[str]:
         if title := escaped(table.title):
             lines += [r"\addtocounter{table}{-1}"] * (rows.start > 0)
             lines += [rf"\caption{{{title}{' (continued)' * (rows.start > 0)}}}", r"\smallskip"]
-        lines += [r"\small", *tabular(table, rows)]
+        lines += [r"\small\setlength{\tabcolsep}{4pt}", *tabular(table, rows)]
         if table.notes and rows.stop == len(table.cells):
             lines += [
                 r"\smallskip",
-                r"\begin{minipage}{\linewidth}\footnotesize\raggedright",
-                *(escaped(note) + r"\par" for note in table.notes),
+                r"\begin{minipage}{\linewidth}\scriptsize\raggedright",
+                *map(footnote, table.notes),
                 r"\end{minipage}",
             ]
         made.append("\n".join([*lines, r"\end{table}"]))

@@ -55,6 +55,6 @@ def table(run: Run) -> Table:
         [Column("scheme"), Column("level"), *(Column(title, True) for title in NUMBERS)],
         cells,
         "Sizes in bytes",
-        [note, *runs.problems(run), *runs.remarks(run)],
+        [note, *runs.problems(run), *runs.remarks(run), *runs.provenance(run)],
         levels.breaks([row.scheme for row, _ in found]),
     )

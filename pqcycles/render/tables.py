@@ -1,90 +1,150 @@
 """A run's table: a line for each row, or the ranking that papers print."""
 
+from dataclasses import replace
+
 from pqcycles.render import comparisons, runs, sizes
 from pqcycles.render.formats import Column, Table
 from pqcycles.render.levels import Levels
-from pqcycles.render.runs import NOISY, UNIT_WORDS, spell, spell_speedup
+from pqcycles.render.runs import NOISY, spell_in, spell_speedup
+from pqcycles.render.views import AS_SAVED, View
+from pqcycles.results.merging import origin, parts_of
 from pqcycles.results.schema import Row, Run
+
+SPREAD = ("min", "mean", "max", "sd")
+TITLES = {"sd": "deviation"}
 
 
 def marked(row: Row, text: str) -> str:
     return f"{NOISY}{text}" if text and row.figures and row.figures.noisy else text
 
 
-def row_cells(row: Row) -> list[str]:
+def speedup_cell(run: Run, row: Row, view: View) -> str:
+    if runs.is_own_statistic(row, view):
+        return marked(row, spell_speedup(row.speedup))
+    value = runs.speedup_in(run, row, view)
+    return marked(row, f"{value:.2f}") if value else ""
+
+
+def title_of(run: Run, view: View, thousands: bool = False) -> str:
+    model = next(iter(parts_of(run)), run)
+    kind = f", {runs.origin_of(run)}" if run.imported_from else ""
+    return f"{run.device.name}: {view.scale(model, thousands).words}{kind}"
+
+
+def row_cells(run: Run, row: Row, statistics: list[str], view: View) -> list[str]:
+    """The statistics, the interval, the number of samples and the speed-up."""
     if (figures := row.figures) is None:
-        return [row.op, row.variant, row.status, "", "", "", ""]
-    median, mean = (
-        "" if x is None else marked(row, spell(x)) for x in (figures.median, figures.mean)
-    )
-    margin = ""
-    if interval := figures.interval:
-        margin = f"±{spell((interval[1] - interval[0]) / 2)}"
-        margin += " (mean)" if figures.statistic == "mean" else ""
-    speedup = marked(row, spell_speedup(row.speedup))
+        return [row.status, *[""] * (len(statistics) + 2)]
+    scale = view.scale(origin(run, row))
+    scaled, read = scale.factor != 1, scale.figure if view.statistic else scale.of
+    low, high, margin = scale.of(figures, "ci_low"), scale.of(figures, "ci_high"), ""
+    if low is not None and high is not None and figures.statistic in statistics:
+        margin = f"±{spell_in((high - low) / 2, scaled)}"
+        usual = "median" if "median" in statistics else "mean"
+        margin += f" ({figures.statistic})" * (figures.statistic != usual)
     return [
-        row.op,
-        row.variant,
-        median,
-        mean,
+        *(marked(row, spell_in(read(figures, name), scaled)) for name in statistics),
         margin,
         f"{figures.n:,}" if figures.n else "",
-        speedup,
+        speedup_cell(run, row, view),
     ]
 
 
-def by_rows(run: Run) -> Table:
-    baselines = dict.fromkeys(row.speedup.baseline for row in run.rows if row.speedup)
-    numbers = ["median", "mean", "99% interval", "samples", "speed-up"]
+def usual_statistics(run: Run) -> list[str]:
+    """An imported figure is shown with all that came with it."""
+    imported = [r.figures for p in parts_of(run) if p.imported_from for r in p.rows if r.figures]
+    ends = [name for name in ("min", "max") if any(getattr(x, name) is not None for x in imported)]
+    return [name for name in ("min", "median", "mean", "max") if name in ("median", "mean", *ends)]
+
+
+def by_rows(run: Run, view: View = AS_SAVED) -> Table:
+    statistics = list(view.statistics) or usual_statistics(run)
+    imported = any(
+        part.imported_from and any(r.figures and r.figures.interval for r in part.rows)
+        for part in parts_of(run)
+    )
+    numbers = [TITLES.get(name, name) for name in statistics]
+    numbers += ["interval" if imported else "99% interval", "samples", "speed-up"]
     columns = [*map(Column, ["scheme", "op", "variant"]), *(Column(name, True) for name in numbers)]
-    cells = [[runs.scheme_label(run, row.scheme), *row_cells(row)] for row in run.rows]
-    notes = [f"Speed-ups are over {' or '.join(baselines)}, from interleaved samples."]
-    if not baselines:
-        columns, cells, notes = columns[:-1], [line[:-1] for line in cells], []
-    title = f"{run.device.name}: {UNIT_WORDS[run.settings.unit][0]}"
-    return Table(columns, cells, title, notes + runs.caveats(run) + runs.provenance(run))
+    labels = {scheme: runs.scheme_label(run, scheme) for scheme in {row.scheme for row in run.rows}}
+    cells = [
+        [labels[row.scheme], row.op, row.variant, *row_cells(run, row, statistics, view)]
+        for row in run.rows
+    ]
+    asked = 3 + len(view.statistics)
+    shown = [i for i in range(len(columns)) if i < asked or any(line[i] for line in cells)]
+    notes = []
+    if baselines := dict.fromkeys(row.speedup.baseline for row in run.rows if row.speedup):
+        how = "as its source gives them" if run.imported_from else "from interleaved samples"
+        if not all(runs.is_own_statistic(row, view) for row in run.rows if row.speedup):
+            how = f"and those without an interval are quotients of the {view.statistic}"
+        notes.append(f"Speed-ups are over {' or '.join(baselines)}, {how}.")
+    notes += ["An imported interval is its source's; a measured one is at 99%."] * imported
+    return Table(
+        [columns[i] for i in shown],
+        [[line[i] for i in shown] for line in cells],
+        title_of(run, view),
+        notes + runs.caveats(run) + runs.provenance(run, view),
+    )
 
 
-def in_thousands(row: Row | None) -> str:
+def spread(run: Run, view: View = AS_SAVED) -> Table:
+    return by_rows(run, replace(view, statistics=view.statistics or SPREAD))
+
+
+def ranked_figure(run: Run, row: Row | None, view: View) -> str:
     if row is None or row.figures is None:
         return row.status if row else ""
-    value = row.figures.value / 1000
-    return marked(row, f"{value:,.1f}" if value >= 1 else f"{value:.3f}")
+    scale = view.scale(origin(run, row), thousands=True)
+    value = scale.figure(row.figures, view.statistic or row.figures.statistic)
+    if value is not None and view.unit is None:
+        return marked(row, f"{value:,.1f}" if value >= 1 else f"{value:.3f}")
+    return marked(row, spell_in(value, scale.factor != 1))
 
 
-def fastest_verify(run: Run) -> dict[str, float]:
+def fastest_verify(run: Run, view: View = AS_SAVED) -> dict[str, float]:
     best: dict[str, float] = {}
     for row in run.rows:
-        if row.op == "verify" and row.figures and row.figures.value > 0:
-            best[row.scheme] = min(row.figures.value, best.get(row.scheme, row.figures.value))
+        if row.op == "verify" and row.figures:
+            value = getattr(row.figures, view.statistic or row.figures.statistic)
+            if value is not None and value > 0:
+                best[row.scheme] = min(value, best.get(row.scheme, value))
     return best
 
 
-def statistics_note(run: Run) -> str:
-    means: dict[str, dict[str, None]] = {}
-    for row in (row for row in run.rows if row.figures and row.figures.statistic == "mean"):
-        means.setdefault(row.op, {})[row.scheme] = None
-    exceptions = " and for ".join(f"{op} of {', '.join(names)}" for op, names in means.items())
-    return f"Medians{', but means for ' + exceptions if means else ''}; ± is a 99% interval."
+def statistics_note(run: Run, view: View = AS_SAVED) -> str:
+    """A variant is named only where the variants of a scheme differ in their statistic."""
+    used: dict[tuple[str, str], dict[str, str]] = {}
+    for row in run.rows:
+        if row.figures:
+            own = used.setdefault((row.scheme, row.op), {})
+            own[row.variant] = view.statistic or row.figures.statistic
+    named = {
+        (scheme + f" {variant}" * (len({*own.values()}) > 1), op): statistic
+        for (scheme, op), own in used.items()
+        for variant, statistic in own.items()
+    }
+    paired = any(row.speedup and runs.is_own_statistic(row, view) for row in run.rows)
+    return f"{runs.statistics_in_words(named)}{'; ± is a 99% interval' * paired}."
 
 
-def ranking(run: Run) -> Table:
+def ranking(run: Run, view: View = AS_SAVED) -> Table:
     rows = {(row.scheme, row.variant, row.op): row for row in run.rows}
     variants = list(dict.fromkeys(row.variant for row in run.rows if row.status != "skipped"))
     ops = list(dict.fromkeys(row.op for row in run.rows))
     pairs = list(dict.fromkeys((r.speedup.baseline, r.variant) for r in run.rows if r.speedup))
-    levels, verify = Levels(run), fastest_verify(run)
+    levels, verify = Levels(run), fastest_verify(run, view)
 
     def speedup(scheme: str, baseline: str, variant: str, op: str) -> str:
         row = rows.get((scheme, variant, op))
         paired = row and row.speedup and row.speedup.baseline == baseline
-        return marked(row, spell_speedup(row.speedup)) if row and paired else ""
+        return speedup_cell(run, row, view) if row and paired else ""
 
     def line(scheme: str) -> list[str]:
         return [
             runs.scheme_label(run, scheme),
             levels.name(scheme),
-            *(in_thousands(rows.get((scheme, variant, op))) for variant in variants for op in ops),
+            *(ranked_figure(run, rows.get((scheme, v, op)), view) for v in variants for op in ops),
             *(speedup(scheme, *pair, op) for pair in pairs for op in ops),
             f"{levels.over_best(verify[scheme], scheme, verify):.1f}" if scheme in verify else "",
         ]
@@ -97,18 +157,20 @@ def ranking(run: Run) -> Table:
         *(Column(t, True) for t in [*titles, "verify\nratio"]),
     ]
     schemes = levels.ranked(dict.fromkeys(row.scheme for row in run.rows), verify)
-    cells, note = list(map(line, schemes)), statistics_note(run)
+    cells, note = list(map(line, schemes)), statistics_note(run, view)
     if verify:
         note += " The verify ratio is to the fastest of its level."
     else:
         columns, cells = columns[:-1], [row[:-1] for row in cells]
-    title = f"{run.device.name}: {UNIT_WORDS[run.settings.unit][1]}"
-    notes = [note, *runs.caveats(run), *runs.provenance(run)]
+    title = title_of(run, view, thousands=True)
+    notes = [note, *runs.caveats(run), *runs.provenance(run, view)]
     return Table(columns, cells, title, notes, levels.breaks(schemes))
 
 
-def table_of(run: Run, layout: str | None = None) -> Table:
-    if layout is None and run.comparisons:
+def table_of(run: Run, layout: str | None = None, view: View = AS_SAVED) -> Table:
+    if layout is None and view == AS_SAVED and run.comparisons:
         return comparisons.table(run)
-    layouts = {"ranking": ranking, "sizes": sizes.table}
-    return layouts.get(layout or run.settings.layout, by_rows)(run)
+    layout = layout or ("rows" if len(view.statistics) > 1 else run.settings.layout)
+    if layout == "sizes":
+        return sizes.table(run)
+    return {"ranking": ranking, "spread": spread}.get(layout, by_rows)(run, view)

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 FORMAT = "pqcycles-result"
 VERSION = 1
+UNKNOWN_DEVICE = "unknown device"
 
 Unit = Literal["cycles", "est_cycles", "ticks", "instructions", "hw_cycles", "ns"]
 Statistic = Literal["median", "mean", "min"]
@@ -163,6 +164,7 @@ class Comparison(Struct):
     candidate_cost: Figure | None = None
     quiet: bool | None = None
     interleaved: bool = True
+    builds: list[BuildRecord] = []  # the baseline's and the candidate's, if from separate runs
 
     def __post_init__(self) -> None:
         ends = {self.ci_low is None, self.ci_high is None}
@@ -244,6 +246,7 @@ class Run(Struct):
     comparisons: list[Comparison] = []
     reproductions: list[Reproduction] = []
     imported_from: str | None = None  # the file's name and kind, if we did not measure it
+    source: str | None = None  # the paper or project that published an imported run's figures
 
 
 def json_schema() -> str:
