@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from inprocess import QuickCli
 from pqcycles import catalog, paths
 from pqcycles.build.recipes import variant_recipe
 from pqcycles.build.toolchain import find_toolchain
@@ -46,6 +47,11 @@ def private_cache(tmp_path_factory, worker_id):
 @pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path)
+
+
+@pytest.fixture
+def quick(tmp_path, capsys, monkeypatch):
+    return QuickCli(tmp_path, capsys, monkeypatch)
 
 
 @pytest.fixture(scope="session")

@@ -37,6 +37,9 @@ def test_flags_pass_through_and_compare_py_reads_the_json(toy):
     output = subprocess.check_output(command, cwd=toy.folder, text=True)
     assert "toy-1/[ref vs. twice]/sign" in output
     assert "U Test" in output
+    imported = {row["variant"]: row for row in toy.rows("import", "kept.json")}
+    found = {name: (row["scheme"], row["op"], row["n"]) for name, row in imported.items()}
+    assert found == dict.fromkeys(["ref", "twice"], ("toy-1", "sign", 3 * 4))
 
 
 def test_it_runs_the_same_checks(toy):

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from pqcycles.render.formats import Table
 
 PREAMBLE = r"% Needs \usepackage{booktabs}. With \usepackage{graphicx}, wide tables shrink to fit."
-ROWS_PER_FLOAT = 32
-NOTE_CHARACTERS_PER_ROW = 100
+LINES_PER_FLOAT = 38
+NOTE_CHARACTERS_PER_LINE = 100
+WRAPPED_CHARACTERS = 42  # per line
 FLOATS_IN_WAITING = 12  # LaTeX stops with an error when too many have not been placed
 LONGEST_UNWRAPPED = 48
 
@@ -127,15 +128,20 @@ def header(table: "Table") -> list[str]:
     return [*made, row(list(map(escaped, lines[-1])))]
 
 
-def alignment(table: "Table") -> str:
-    long = [
-        not column.numeric and any(len(line[i]) > LONGEST_UNWRAPPED for line in table.cells)
+def wrapped_columns(table: "Table") -> list[int]:
+    return [
+        i
         for i, column in enumerate(table.columns)
+        if not column.numeric and any(len(line[i]) > LONGEST_UNWRAPPED for line in table.cells)
     ]
-    wrapped = rf"p{{{0.6 / max(sum(long), 1):.2f}\linewidth}}"
+
+
+def alignment(table: "Table") -> str:
+    wrapped = wrapped_columns(table)
+    paragraph = rf"p{{{0.6 / min(max(len(wrapped), 1), 2):.1f}\linewidth}}"
     return "".join(
-        "r" if column.numeric else wrapped if is_long else "l"
-        for column, is_long in zip(table.columns, long, strict=True)
+        "r" if column.numeric else paragraph if i in wrapped else "l"
+        for i, column in enumerate(table.columns)
     )
 
 
@@ -165,15 +171,21 @@ def footnote(note: str) -> str:
 
 def pages(table: "Table") -> list[range]:
     """A float cannot break, so a long table becomes several. The last leaves room for the notes."""
-    count = len(table.cells)
-    for_notes = sum(map(len, table.notes)) // NOTE_CHARACTERS_PER_ROW
+    wrapped = wrapped_columns(table)
+    width = WRAPPED_CHARACTERS // min(max(len(wrapped), 1), 2)
+    heights = [
+        1 + max((len(line[i]) // width for i in wrapped), default=0) + 0.4 * (index in table.breaks)
+        for index, line in enumerate(table.cells)
+    ]
+    if heights:
+        heights[-1] += sum(map(len, table.notes)) / NOTE_CHARACTERS_PER_LINE
     found, start = [], 0
-    while count - start > max(ROWS_PER_FLOAT + 6 - for_notes, 1):
-        end = min(start + ROWS_PER_FLOAT, count - 1)
-        end = max((i for i in table.breaks if (start + end) // 2 < i <= end), default=end)
-        found.append(range(start, end))
-        start = end
-    return [*found, range(start, count)]
+    for end in range(1, len(heights)):
+        if sum(heights[start : end + 1]) > LINES_PER_FLOAT:
+            cut = max((i for i in table.breaks if (start + end) // 2 < i <= end), default=end)
+            found.append(range(start, cut))
+            start = cut
+    return [*found, range(start, len(heights))]
 
 
 def floats(table: "Table") -> list[str]:

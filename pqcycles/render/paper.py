@@ -53,15 +53,19 @@ def names_of(run: Merged) -> dict[str, list[str]]:
     return dict(sorted(names.items(), key=lambda item: len(item[1])))  # measured ones first
 
 
-def roles_in(run: Merged, cast: Cast) -> dict[str, str]:
-    """By variant, in the order of the columns."""
+def roles_in(run: Merged, cast: Cast, measured: list[str]) -> dict[str, str]:
+    """By variant, in the order of the columns. `measured` are the variants of any device."""
     left = names_of(run)
 
     def take(wanted: list[str], most: int | None) -> list[str]:
         found = [v for name in wanted for v, own in left.items() if plain(name) in map(plain, own)]
         return [label for label in list(dict.fromkeys(found))[:most] if left.pop(label)]
 
-    ours, reference = take(cast.ours, 1), take(cast.reference or ["ref"], 1)
+    # Where the user has measured no avx2, a paper's avx2 must not pass for theirs.
+    here = {plain(label) for label, own in left.items() if len(own) == 1}
+    elsewhere = set(map(plain, measured)) - here
+    ours = take([name for name in cast.ours if plain(name) not in elsewhere], 1)
+    reference = take(cast.reference or ["ref"], 1)
     prior = take(cast.prior, None) if cast.prior else list(left)
     return (
         dict.fromkeys(reference, REFERENCE)
@@ -70,14 +74,13 @@ def roles_in(run: Merged, cast: Cast) -> dict[str, str]:
     )
 
 
-def complete_cast(devices: list[Merged], cast: Cast) -> Cast:
+def complete_cast(devices: list[Merged], cast: Cast, measured: list[str]) -> Cast:
     known = {name: name for run in devices for own in names_of(run).values() for name in own}
     for name in (*cast.ours, *cast.reference, *cast.prior):
         look_up("variant", name, known)
     if cast.ours:
         return cast
     taken = {plain(name) for name in (*(cast.reference or ["ref"]), *cast.prior)}
-    measured = [v for run in devices for v, own in names_of(run).items() if len(own) == 1]
     if len(free := list(dict.fromkeys(v for v in measured if plain(v) not in taken))) != 1:
         raise InputError(f"say which variant is yours with --this-work: {', '.join(known)}")
     return Cast(free, cast.reference, cast.prior)
@@ -243,8 +246,9 @@ class DeviceTable:
 def device_tables(saved: list[Run], cast: Cast, view: View) -> list[DeviceTable]:
     """The lines are the schemes and ops that this work has, on any device."""
     devices = list(map(merging.merge, merging.by_device(saved)))
-    cast = complete_cast(devices, cast)
-    roles = [roles_in(run, cast) for run in devices]
+    measured = [v for run in devices for v, own in names_of(run).items() if len(own) == 1]
+    cast = complete_cast(devices, cast, measured)
+    roles = [roles_in(run, cast, measured) for run in devices]
     ops: dict[str, dict[str, None]] = {}
     for run, own in zip(devices, roles, strict=True):
         for row in (r for r in run.rows if own.get(r.variant) == OURS and r.status != "skipped"):
