@@ -62,7 +62,9 @@ def test_a_clock_is_recorded_or_given_but_never_guessed(quick):
     other = edited(quick, "b.json", lambda run: run["device"].update(name="other"))
     assert "whose clock" in quick.error("table", timed, other, "--unit", "us", "--mhz", 9)
     rows = quick.rows("table", timed, other, *ONE, "--unit", "us", "--mhz", "other=100")
-    assert [row["median"] for row in rows] == pytest.approx([SIGN["median"] / x for x in (1e3, 100)])
+    assert [row["median"] for row in rows] == pytest.approx(
+        [SIGN["median"] / x for x in (1e3, 100)]
+    )
     counted = edited(quick, "c.json", lambda run: run["settings"].update(unit="instructions"))
     assert "neither cycles" in quick.error("table", counted, "--unit", "kcycles")
 
@@ -207,7 +209,9 @@ def test_latex_compiles_with_hostile_and_foreign_names(quick, typeset, packages)
 
 def test_latex_compiles_with_any_character_and_many_rows(typeset):
     points = [*range(0x500), *range(0x1E00, 0x2200), *range(0xFB00, 0xFB07), 0xD800, 0x10FFFF]
-    lines = [[chr(x) + "".join(map(chr, points[i + 1 : i + 2])), "?1†"] for i, x in enumerate(points)]
+    lines = [
+        [chr(x) + "".join(map(chr, points[i + 1 : i + 2])), "?1†"] for i, x in enumerate(points)
+    ]
     table = Table([Column("name"), Column("figure", True)], lines, "Title", ["A note."] * 99)
     fragment = as_latex(table)
     assert "Overfull" not in typeset(fragment, "booktabs,graphicx")
@@ -226,7 +230,11 @@ def test_the_data_frame(quick):
     frame = load_frame(SAMPLE, prior(quick), samples=True)
     assert len(frame) == len(RUN["rows"]) + 1
     ours, theirs = frame.query("scheme == 'falcon-512' and variant == 'avx2' and op == 'sign'").iloc
-    assert (ours["median"], ours["n"], ours["samples"]) == (SIGN["median"], SIGN["n"], SIGN["samples"])
+    assert (ours["median"], ours["n"], ours["samples"]) == (
+        SIGN["median"],
+        SIGN["n"],
+        SIGN["samples"],
+    )
     assert (theirs["value"], theirs["origin"], theirs["samples"]) == (900000, "published", [])
     assert theirs[["n", "mean", "ci_low", "quiet"]].isna().all()
     assert frame["ci_low"].dtype == float

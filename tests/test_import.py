@@ -132,7 +132,10 @@ def test_grouped_numbers_read_back(hundredths, marks):
         ("scheme,variant,op,cycles,unit\nx,a,sign,9,ns", "call the column 'value'"),
         ("scheme,variant,op,median\nx,a,sign,9", "unit is missing"),
         (column(",", "kcycles", "1e17"), "row 2"),
-        *((column(",", "cycles", x), "cell D2") for x in ("nan", "inf", "1e999", "-5", "0", "1,2,3")),
+        *(
+            (column(",", "cycles", x), "cell D2")
+            for x in ("nan", "inf", "1e999", "-5", "0", "1,2,3")
+        ),
         (SAMPLE.read_text(), "a result file already"),
         ('{"benchmarks": [', "cut off"),
         ('{"benchmarks": []}', "no figures"),
