@@ -185,11 +185,11 @@ def require_fit(row: SheetRow, cells: list[str]) -> None:
 
 
 def read_sheet(
-    path: Path, required: Required, decimal: str | None = None, one_section: bool = False
+    path: Path, required: Required, decimal: str | None = None, until: re.Pattern[str] | None = None
 ) -> list[SheetRow]:
     """The rows under the header; there is at least one. `decimal` settles numbers like 1,044.
 
-    With `one_section`, the next title ends them.
+    They end at a row whose first cell matches `until`.
     """
     text = read_text(path, MAX_MEGABYTES)
     delimiter, header, names = find_header(path, text, required)
@@ -200,9 +200,9 @@ def read_sheet(
         filled = [cell for cell in cells if cell]
         if not filled or cells[0].startswith("#") or list(map(column_name, cells)) == names:
             continue
+        if until and until.fullmatch(filled[0]):
+            break
         if len(filled) == 1 < len(required):
-            if one_section:
-                break
             say(f"{path}, row {line}: left out, as it has only one cell: {filled[0][:60]}")
             continue
         padded = cells + [""] * len(names)

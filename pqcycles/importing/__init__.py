@@ -15,6 +15,6 @@ def read_runs(path: Path, given: Given) -> list[Run]:
     text = read_text(path, MAX_MEGABYTES)
     if re.match(r'\s*(\{\s*["}]|\[\s*[][{])', text) or path.suffix.lower() == ".json":
         return as_runs(path, "Google Benchmark", gbench.read(path, text, given))
-    if pqm4.SIGN.search(text):
+    if pqm4.SPEED_COLUMN.search(text):
         return as_runs(path, "pqm4", pqm4.read(path, given))
     return as_runs(path, "CSV", sheet.read(path, given))
