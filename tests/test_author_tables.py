@@ -55,7 +55,8 @@ def test_units(quick, unit, name, expected):
 
 def test_a_clock_is_recorded_or_given_but_never_guessed(quick):
     assert "give --mhz" in quick.error("table", SAMPLE, "--unit", "us")
-    timed = edited(quick, "a.json", lambda run: run["settings"].update(clock_mhz=500, unit="ns"))
+    in_ns = RUN["settings"] | {"unit": "ns"}
+    timed = edited(quick, "a.json", lambda run: run.update(clock_mhz=500, settings=in_ns))
     [row] = quick.rows("table", timed, *ONE, "--unit", "cycles")
     assert (row["unit"], row["median"]) == ("est_cycles", SIGN["median"] / 2)
     assert "500 MHz" in quick.text("table", timed, "--unit", "cycles")

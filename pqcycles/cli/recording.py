@@ -81,7 +81,6 @@ class Recording:
             fixed_input=measuring.fixed_input,
             generator=GENERATOR,
         )
-        settings.clock_mhz = counters.clock_mhz(lab, settings.unit)
         self.run = Run(
             format=FORMAT,
             version=VERSION,
@@ -93,6 +92,7 @@ class Recording:
             settings=settings,
             builds=[],
             rows=[],
+            clock_mhz=counters.clock_mhz(lab, settings.unit),
         )
         wait = min(patience * settings.seconds, 10) if measuring.wait is None else measuring.wait
         return Plan(lab, counter, self.run, wait, self.saver.save, Driver())

@@ -137,10 +137,10 @@ def as_run(path: Path, kind: str, setting: Setting, entries: list[Entry]) -> Run
             fixed_input=False,
             generator="",
             driver="",
-            clock_mhz=setting.mhz,
         ),
         builds=list(map(build_record, by_code.values())),
         rows=[entry.row for entry in entries],
+        clock_mhz=setting.mhz,
         imported_from=f"{file} ({kind})",
         source=without_paths(printable(setting.source)) or None,
     )

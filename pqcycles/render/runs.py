@@ -85,7 +85,7 @@ def record(run: Run, row: Row, view: View = AS_SAVED) -> Record:
         "value": scale.figure(figures, statistic) if statistic else None,
         "origin": origin_of(run),
         "source": run.source,
-        "mhz": view.mhz.get(run.device.name, run.settings.clock_mhz),
+        "mhz": view.mhz.get(run.device.name, run.clock_mhz),
     }
 
 

@@ -71,10 +71,15 @@ def by_rows(run: Run, view: View = AS_SAVED) -> Table:
         [labels[row.scheme], row.op, row.variant, *row_cells(run, row, statistics, view)]
         for row in run.rows
     ]
+    baselines = dict.fromkeys(row.speedup.baseline for row in run.rows if row.speedup)
+    if len(baselines) > 1:
+        columns.append(Column("over"))
+        for line, row in zip(cells, run.rows, strict=True):
+            line.append(row.speedup.baseline if row.speedup else "")
     asked = 3 + len(view.statistics)
     shown = [i for i in range(len(columns)) if i < asked or any(line[i] for line in cells)]
     notes = []
-    if baselines := dict.fromkeys(row.speedup.baseline for row in run.rows if row.speedup):
+    if baselines:
         how = "as its source gives them" if run.imported_from else "from interleaved samples"
         if not all(runs.is_own_statistic(row, view) for row in run.rows if row.speedup):
             how = f"and those without an interval are quotients of the {view.statistic}"

@@ -64,7 +64,7 @@ class View:
     def _clock(self, run: Run) -> tuple[float, str]:
         if mhz := self.mhz.get(run.device.name):
             return mhz, f"Converted at a given clock of {mhz:,g} MHz."
-        if mhz := run.settings.clock_mhz:
+        if mhz := run.clock_mhz:
             how = "as given on import" if run.imported_from else "measured as the run began"
             return mhz, f"Converted at a clock of {mhz:,g} MHz, {how}."
         raise InputError(

@@ -38,7 +38,7 @@ class Device(Struct):
 
 
 class Settings(Struct):
-    """In an imported run, only the layout, the unit and the clock mean anything."""
+    """In an imported run, only the layout, the unit and the counter mean anything."""
 
     suite: str | None
     layout: str
@@ -52,7 +52,6 @@ class Settings(Struct):
     generator: str
     driver: str = "own"
     fail_if_slower: float | None = None
-    clock_mhz: Positive | None = None  # measured, or as an imported run's source gives it
 
 
 class BuildRecord(Struct):
@@ -247,6 +246,7 @@ class Run(Struct):
     reproductions: list[Reproduction] = []
     imported_from: str | None = None  # the file's name and kind, if we did not measure it
     source: str | None = None  # the paper or project that published an imported run's figures
+    clock_mhz: Positive | None = None  # measured, or as an imported run's source gives it
 
 
 def json_schema() -> str:
