@@ -43,7 +43,8 @@ def read_text(path: Path, max_megabytes: int) -> str:
 
 def require_shallow(path: Path, text: str) -> None:
     """Parsers recurse, so deep nesting is refused before they see it."""
-    brackets = re.findall(r'"(?:[^"\\\n]++|\\.)*+"?|([][{}])', text)
+    rest = text.encode().translate(None, b"0123456789.,").decode()  # a tenth of a result file
+    brackets = re.findall(r'"(?:[^"\\\n]++|\\.)*+"?|([][{}])', rest)
     steps = (1 if bracket in "[{" else -1 for bracket in brackets if bracket)
     if any(depth > MAX_NESTING for depth in accumulate(steps)):
         raise InputError(f"{path}: nested deeper than the limit of {MAX_NESTING}")
@@ -73,15 +74,16 @@ def read_toml(path: Path, shape: type[T]) -> T:
         raise InputError(f"{path}: not valid TOML: {error}") from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """A reader, a crash or a full disk sees the old content or the new."""
+def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
+    """A reader or a full disk sees the old content or the new. If `durable`, so does a crash."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -13,26 +13,31 @@ from pqcycles.progress import say
 @click.argument("results", nargs=-1, type=options.PATH)
 @click.option("--out", default="site", type=options.PATH, metavar="DIR", help="Default: site.")
 def report(results: tuple[Path, ...], out: Path) -> int:
-    """Write an HTML page from saved runs.
+    """Write a static site from saved runs: an index, and a page for each device.
 
-    RESULTS are files or folders, by default ./results. The page is DIR/index.html.
+    RESULTS are files or folders, by default ./results. The site starts at DIR/index.html.
     """
     from pqcycles.results import store
+    from pqcycles.site.archive import Archive
 
     if not results and not store.DEFAULT_FOLDER.is_dir():
         raise InputError("there is no folder ./results yet. 'pqcycles bench' makes one.")
-    runs, refused = [], []
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is not a folder: choose another --out")
+    archive, refused = Archive(), []
     for path in store.result_files(results or [store.DEFAULT_FOLDER]):
         try:
-            runs.append(store.load(path))
+            archive.add(store.load(path))
         except InputError as error:
             refused.append(str(error))
-    if not runs:
+    if not (runs := archive.runs()):
         raise InputError("\n".join(refused))
     for reason in refused:
         say(f"Left out {reason}")
 
-    from pqcycles.render.report import write_report
+    from pqcycles.site.build import site_files
+    from pqcycles.site.folder import write_site
 
-    say(f"Wrote {write_report(runs, out)}")
+    write_site(out, site_files(runs))
+    say(f"Wrote {out / 'index.html'}")
     return int(bool(refused))
