@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import sync_playwright
-from tools.synthetic import made_up_run, with_comparisons, with_reproduction
 
 from pqcycles.site.build import site_files
 from pqcycles.site.folder import write_site
+from tools.synthetic import made_up_run, with_comparisons, with_reproduction
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 SCHEMES = ["falcon-512", "dilithium2", "sphincs-shake-128f", "falcon-1024"]

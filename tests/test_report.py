@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tools.synthetic import figures, history, made_up_run
 
 from pqcycles.errors import InputError
 from pqcycles.results import store
@@ -24,6 +23,7 @@ from pqcycles.site.history import significant_changes
 from pqcycles.site.scales import Scale
 from pqcycles.site.setups import devices_of
 from support import TESTS
+from tools.synthetic import figures, history, made_up_run
 
 SAMPLE = TESTS / "data" / "version-1.json"
 FALCON = [("falcon-512", "verify")]
@@ -80,6 +80,13 @@ def test_a_ranking_has_the_newest_figure_of_each_row():
         assert [row["median"] for row in rows] == wanted
     for page in (device_page(files), files["index.html"].decode()):
         assert re.search(r'class="n bad">failed<.*it crashed.*<svg', page, re.DOTALL)
+
+
+def test_a_speed_up_goes_when_its_baseline_is_replaced():
+    old, new = made_up_run(FALCON), made_up_run(FALCON, day=1, factor=2)
+    del new.rows[1]
+    assert [row["speedup"] for row in rows_of(site_of(old), "/ranking")[0]] == ["", "2.5"]
+    assert [row["speedup"] for row in rows_of(site_of(old, new), "/ranking")[0]] == ["", ""]
 
 
 def set_in(part, name, value):

@@ -69,7 +69,7 @@ def test_sizes_are_those_of_the_specifications(cli):
     text = cli.run("table", *cli.saved).stdout
     assert re.search(r"^sphincs-shake-128f +I +32 +64 +17,088 +17,120 +30.79$", text, re.MULTILINE)
     cli.run("report")
-    assert "bytes (log scale)" in (cli.folder / "site" / "index.html").read_text()
+    assert "signature, bytes (log scale)" in (cli.folder / "site" / "index.html").read_text()
 
 
 def test_sizes_need_verify(toy):

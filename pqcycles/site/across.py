@@ -126,7 +126,9 @@ def scheme_plots(entries: list[Entry], schemes: list[str]) -> list[Plot]:
             DotLine("", label, [marks.cost_dot(op, x, 1000) for op, x in own.items()], "")
             for label, own in found[scheme].items()
         ]
-        axis = marks.cost_axis(run, (x for own in found[scheme].values() for x in own.values()), True)
+        axis = marks.cost_axis(
+            run, (x for own in found[scheme].values() for x in own.values()), True
+        )
         title = runs.scheme_label(run, scheme)
         legend = Legend(title, [dot for line in lines for dot in line.dots], WHOLE_OPS)
         plots.append(Plot("devices-scheme", f"{title}: {axis}", dot_plot(legend, lines, axis)))

@@ -38,7 +38,7 @@ def unit_words(run: Run, thousands: bool = False) -> str:
     """With the kind of figure, since a plot may be seen without its page."""
     kind = kind_of(run)
     unit = UNIT_WORDS[run.settings.unit][thousands]
-    return f"{unit}, {kind}" if kind in ("emulated", "imported") else unit
+    return unit if kind in ("measured", "estimated") else f"{unit}, {kind}"
 
 
 def cost_axis(run: Run, figures: Iterable[Figures], thousands: bool) -> str:

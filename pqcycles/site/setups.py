@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pqcycles.render.runs import UNIT_WORDS
+from pqcycles.results.merging import key_of
 from pqcycles.results.schema import BuildRecord, Row, Run
 
 Kind = Literal["measured", "estimated", "emulated", "imported", "published"]
@@ -23,7 +24,7 @@ FLAG_OF_A_SCHEME = re.compile(r"-D.*|-m(?!no-)[^=]*")
 
 def kind_of(run: Run) -> Kind:
     if run.imported_from:
-        return "imported"
+        return "published" if run.source else "imported"
     if run.settings.unit == "hw_cycles" or run.settings.target.startswith(("qemu", "verilator")):
         return "emulated"
     return "estimated" if run.settings.unit == "est_cycles" else "measured"
@@ -42,7 +43,7 @@ def conditions(run: Run) -> dict[str, str]:
     settings = run.settings
     unit = {"unit": UNIT_WORDS[settings.unit][0]}
     if run.imported_from:
-        return unit | {"source": f"from {run.imported_from}"}
+        return unit | {"source": f"from {run.source or run.imported_from}"}
     return unit | {
         "counter": f"counter {settings.counter}",
         "target": f"target {settings.target}",
@@ -78,12 +79,18 @@ def newest_figures(runs: list[Run]) -> Run:
     for run in runs:
         builds |= {(build.scheme, build.variant): build for build in run.builds}
         for row in run.rows:
-            key = row.scheme, row.variant, row.op
+            key = key_of(row)
             if row.status != "skipped" or key not in rows:
                 rows[key] = row, run
     complete = all(run.complete for _, run in rows.values())
     whole = replace(runs[-1], builds=list(builds.values()), complete=complete)
-    return with_rows(whole, [row for row, _ in rows.values()])
+
+    def paired(row: Row, run: Run) -> Row:
+        """A speed-up is shown only beside the baseline that it was measured with."""
+        baseline = row.speedup and rows.get((row.scheme, row.speedup.baseline, row.op))
+        return replace(row, speedup=None) if baseline and baseline[1] is not run else row
+
+    return with_rows(whole, [paired(*entry) for entry in rows.values()])
 
 
 @dataclass
@@ -145,7 +152,7 @@ def setups_of(runs: list[Run]) -> list[Setup]:
             setups.append(home := Setup(wanted))
         home.runs.insert(0, run)
         home.toolchains |= own
-    setups.sort(key=lambda s: (s.kind == "imported", -len(s.whole_ops.rows)))
+    setups.sort(key=lambda s: (bool(s.runs[0].imported_from), -len(s.whole_ops.rows)))
     if len(setups) > 1:
         for number, setup in enumerate(setups, 1):
             setup.label = f"Setup {number}"
