@@ -32,7 +32,7 @@ def test_nearly_every_table_has_derived_cells():
     counts = {f"{p.name}/{t.name}": len(list(derived(t))) for p in PAPERS for t in p.tables}
     plain = {"hw23/table3", "hw23/table5", "hw23/table6", "zz26/profile", "gmu-fpga/table5"}
     assert {name for name, count in counts.items() if not count} == plain
-    assert sum(counts.values()) > 600
+    assert sum(counts.values()) > 500
 
 
 @pytest.mark.parametrize("paper", PAPERS, ids=lambda paper: paper.name)

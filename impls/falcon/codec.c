@@ -76,7 +76,7 @@ static void get_small(int8_t f[N], const uint8_t *in) {
 static uint8_t has_least(const int8_t f[N], unsigned bits) {
     uint8_t found = 0;
     for (size_t i = 0; i < N; i++) {
-        found |= f[i] == -(1 << (bits - 1));
+        found |= (uint8_t)(f[i] == -(1 << (bits - 1)));
     }
     return found;
 }

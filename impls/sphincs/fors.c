@@ -12,7 +12,7 @@ typedef struct {
  * and indices first (algorithm 4), and SPHINCS+ 3.1 the least. */
 static uint32_t index_bit(const uint8_t *md, uint32_t start, uint32_t i) {
     uint32_t at = start + (SPHINCS_FIPS ? SPHINCS_A - 1 - i : i);
-    return (md[at / 8] >> (SPHINCS_FIPS ? 7 - at % 8 : at % 8)) & 1U;
+    return ((uint32_t)md[at / 8] >> (SPHINCS_FIPS ? 7 - at % 8 : at % 8)) & 1U;
 }
 
 static sphincs_forest open_forest(uint32_t opened[SPHINCS_K], const uint8_t *md,

@@ -7,7 +7,7 @@ static const uint8_t STARTS[WOTS_LEN];
 static void positions_of(uint8_t positions[WOTS_LEN], const xmss_node digest) {
     unsigned checksum = 0;
     for (size_t i = 0; i < WOTS_LEN_1; i++) {
-        positions[i] = (digest[i / 2] >> (i % 2 == 0 ? 4 : 0)) % WOTS_W;
+        positions[i] = i % 2 == 0 ? digest[i / 2] / WOTS_W : digest[i / 2] % WOTS_W;
         checksum += WOTS_W - 1U - positions[i];
     }
     for (size_t i = WOTS_LEN; i-- > WOTS_LEN_1; checksum /= WOTS_W) {

@@ -7,6 +7,7 @@ from pathlib import Path
 from pqcycles import catalog
 from pqcycles.build.toolchain import split_words
 from pqcycles.errors import InputError
+from pqcycles.importing import spelling
 from pqcycles.names import look_up, plain
 from pqcycles.papers.model import (
     Block,
@@ -30,11 +31,6 @@ STATISTICS: dict[str, Statistic] = {
     **dict.fromkeys(("mean", "average", "avg"), "mean"),
     **dict.fromkeys(("min", "minimum"), "min"),
     **dict.fromkeys(("max", "maximum"), "max"),
-}
-OPS = {
-    **dict.fromkeys(["keypair", "keygeneration"], "keygen"),
-    **dict.fromkeys(["signing", "signdyn", "signaturegeneration"], "sign"),
-    **dict.fromkeys(["verification", "verifying", "open"], "verify"),
 }
 PORTABLE = re.compile(r"ref(erence)?|c|clean|portable")
 VECTOR = re.compile(r"neon|avx|sse|rvv|sve|aarch64|simd|vector")
@@ -77,14 +73,13 @@ def cell_of(row: SheetRow) -> Cell:
     cpu, flags = printable(row.text("cpu")), flags_of(row)
     machine = tuple(f for f in flags if f.startswith("-m") and not f.endswith("=native"))
     ours = known_scheme(scheme)
-    spellings = {plain(name): name for name in (ours.ops if ours else ())}
     figure = Figure(
         Device(
             printable(row.text("device")) or cpu or "an unnamed CPU", cpu, "", row.text("compiler")
         ),
         ours.name if ours else printable(scheme),
         printable(variant).lower(),
-        spellings.get(plain(op)) or OPS.get(plain(op)) or printable(op).lower(),
+        printable(spelling.op(op)).lower(),
         "cycles",
         SCALES[given[0]],
         statistic,

@@ -11,6 +11,7 @@
 
 typedef struct {
     __m128i quads[LANES][2];
+    __m128i fifth[LANES]; /* any quad that starts with word 4 */
 } lanes_half;
 
 typedef struct {
@@ -30,6 +31,7 @@ PQC_INLINE void lanes_splat(lanes_half *out, const uint32_t w[8]) {
     EACH_LANE(j) {
         out->quads[j][0] = lanes_quad(w[0], w[1], w[2], w[3]);
         out->quads[j][1] = lanes_quad(w[4], w[5], w[6], w[7]);
+        out->fifth[j] = out->quads[j][1];
     }
 }
 
@@ -38,6 +40,7 @@ PQC_INLINE void lanes_address(lanes_half *out, xmss_address at, const uint32_t h
     EACH_LANE(j) {
         out->quads[j][0] = lanes_quad(0, 0, 0, at.type);
         out->quads[j][1] = lanes_quad(at.leaf, heights[j], indices[j], key_and_mask);
+        out->fifth[j] = lanes_quad(at.leaf, 0, 0, 0);
     }
 }
 
@@ -48,6 +51,7 @@ PQC_INLINE void lanes_mask(lanes_half *mask, uint8_t *const nodes[LANES], size_t
             __m128i quad = sha256_ni_swap(sha256_ni_load(nodes[j] + offset + 16 * q));
             mask->quads[j][q] = sha256_ni_narrow(_mm_xor_si128(mask->quads[j][q], quad));
         }
+        mask->fifth[j] = mask->quads[j][1];
     }
 }
 
@@ -55,6 +59,7 @@ PQC_INLINE void lanes_digest(lanes_half *out, const lanes_state *state) {
     EACH_LANE(j) {
         out->quads[j][0] = sha256_ni_narrow(sha256_ni_quad(&state->streams[j], 0));
         out->quads[j][1] = sha256_ni_narrow(sha256_ni_quad(&state->streams[j], 1));
+        out->fifth[j] = out->quads[j][1];
     }
 }
 
@@ -84,7 +89,24 @@ PQC_INLINE void lanes_rounds(lanes_state *state, const lanes_half *left, const l
             blocks[j][q + 2] = right->quads[j][q];
         }
     }
-    sha256_ni_rounds(LANES, state->streams, blocks, shared / 4);
+    /* W16 to W19 read only the first word of the second quad. In an address that is the same for
+     * all hashes of a call, so without the other three they are computed once. */
+    PQC_UNROLL
+    for (size_t q = shared / 4; q < 16; q++) {
+        EACH_LANE(j) {
+            __m128i second = blocks[j][1];
+            if (q == 4) {
+                blocks[j][1] = left->fifth[j];
+            }
+            if (q >= 4) {
+                sha256_ni_schedule(blocks[j], q);
+            }
+            if (q == 4) {
+                blocks[j][1] = second;
+            }
+            sha256_ni_four_rounds(&state->streams[j], blocks[j][q % 4], q);
+        }
+    }
 }
 
 PQC_INLINE void lanes_first_block(lanes_state *state, const lanes_start *start,
