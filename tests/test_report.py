@@ -89,6 +89,15 @@ def test_a_speed_up_goes_when_its_baseline_is_replaced():
     assert [row["speedup"] for row in rows_of(site_of(old, new), "/ranking")[0]] == ["", ""]
 
 
+def test_a_ranking_of_many_variants_has_a_line_for_each():
+    run = made_up_run([(scheme, "verify") for scheme in ("falcon-1024", "falcon-512", "hawk-512")])
+    for row, cost in zip(run.rows, (1, 2, 9, 4, 5, 3), strict=True):
+        row.variant, row.figures.median, row.speedup = f"v{cost}", 1000 * cost, None
+        run.builds[run.rows.index(row)].variant = row.variant
+    found = re.findall(r'<td>v(\d)</td><td class="n">(.*?)<', site_of(run)["index.html"].decode())
+    assert found == [(x, f"{x}.0") for x in "345912"]
+
+
 def set_in(part, name, value):
     def change(run):
         for each in run.builds if part == "builds" else [getattr(run, part) if part else run]:
@@ -187,6 +196,16 @@ def test_bare_odd_and_empty_runs_render():
     assert sum(name.endswith(".html") for name in files) == 4
     assert b"min, kilocycles, imported" in files["index.html"]
     assert not any(re.search(rb"\b(nan|inf|None)\b", files[x]) for x in files if ".html" in x)
+
+
+def test_a_scheme_of_unknown_level_is_not_plotted_under_another_level():
+    run = made_up_run([("falcon-1024", "verify"), *FALCON])
+    for build in run.builds[2:]:
+        build.level = None
+    svg = site_of(run)["downloads/index/ranking-verify.svg"].decode()
+    texts = re.findall(r'y="([\d.]+)"[^>]*>(Level.*?|falcon.*?)<', svg)
+    order = [text for _, text in sorted(texts, key=lambda found: float(found[0]))]
+    assert order == ["Level V", "falcon-1024", "Level not stated", "falcon-512"]
 
 
 def test_device_names_get_distinct_safe_files():

@@ -46,7 +46,8 @@ def groups_of(devices: list[Device]) -> dict[tuple[str, ...], list[Entry]]:
                 seen.add(key)
                 label = f"{device.label}, {setup.label.lower()}" if setup.label else device.label
                 groups.setdefault(key, []).append(Entry(label, setup))
-    return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
+    foreign = ("imported", "published")
+    return dict(sorted(groups.items(), key=lambda item: (item[0][0] in foreign, -len(item[1]))))
 
 
 def all_builds(entries: list[Entry]) -> Run:
@@ -104,7 +105,8 @@ def op_plots(entries: list[Entry], op: str, schemes: list[str]) -> list[Plot]:
             dots = [marks.cost_dot(label, figures, 1000) for label, figures in found.items()]
             used += found.values()
             group = marks.level_group(levels, scheme)
-            lines.append(DotLine(group, runs.scheme_label(run, scheme), dots, ""))
+            figure = marks.figure_of(dots[0]) if len(entries) == 1 else ""
+            lines.append(DotLine(group, runs.scheme_label(run, scheme), dots, figure))
     plots, title, axis = [], marks.OP_TITLES[op], marks.cost_axis(run, used, True)
     for part in portions(lines, marks.MOST_LINES):
         legend = Legend(title, [d for line in part for d in line.dots], [e.label for e in entries])
@@ -149,12 +151,13 @@ def group_blocks(entries: list[Entry], plotted: bool) -> list[Block]:
         for (scheme, op), row in entry.fastest.items()
         if op == "verify" and row.figures
     }
-    schemes = Levels(all_builds(entries)).ranked(dict.fromkeys(s for s, _ in keys), verify)
+    run = all_builds(entries)
+    schemes = Levels(run).ranked(dict.fromkeys(s for s, _ in keys), verify)
     whole = [(scheme, op) for scheme in schemes for op in WHOLE_OPS if (scheme, op) in keys]
     blocks: list[Block] = []
     if whole:
         plots = plots_of(entries, schemes) if plotted else []
-        caption = f"Each device's fastest variant. Left is faster. {marks.INTERVALS}"
+        caption = f"Each device's fastest variant. Left is faster. {marks.intervals(run)}"
         blocks += [listing(entries, whole, True), *gallery(plots, caption)]
     if kernels := [key for key in keys if key[1] not in WHOLE_OPS]:
         table = listing(entries, kernels, False)

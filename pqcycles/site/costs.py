@@ -7,15 +7,17 @@ from pqcycles.render import runs
 from pqcycles.render.formats import Column, Table
 from pqcycles.render.levels import Levels
 from pqcycles.render.runs import NOISY, scheme_label
-from pqcycles.render.tables import table_of
+from pqcycles.render.tables import ranked_figure, table_of, title_of
+from pqcycles.render.views import AS_SAVED
 from pqcycles.results.schema import Row, Run
 from pqcycles.site import marks
 from pqcycles.site.blocks import Block, Fold, Plot, gallery, listing_of, portions
 from pqcycles.site.charts import Dot, DotLine, dot_plot
-from pqcycles.site.marks import INTERVALS, MOST_LINES, OP_TITLES, with_figures
+from pqcycles.site.marks import MOST_LINES, OP_TITLES, with_figures
 from pqcycles.site.setups import Setup, with_rows
 
 Line = Callable[[str, str, list[Row]], DotLine]
+MOST_VARIANTS = 4  # side by side
 TIMES = "\N{MULTIPLICATION SIGN}"
 
 
@@ -87,6 +89,30 @@ def speedup_axis(setup: Setup, baseline: str) -> str:
     return f"speed-up over {baseline}, in {marks.unit_words(setup.runs[-1])}"
 
 
+def ranking_by_variant(run: Run) -> Table:
+    """A line for each scheme and variant, where columns for each variant would be mostly empty."""
+    lines: dict[tuple[str, str], dict[str, Row]] = {}
+    for row in (row for row in run.rows if row.status != "skipped"):
+        lines.setdefault((row.scheme, row.variant), {})[row.op] = row
+    ops, levels = list(dict.fromkeys(row.op for row in run.rows)), Levels(run)
+
+    def rank(key: tuple[str, str]) -> tuple[int, float]:
+        verify = lines[key].get("verify")
+        return levels.group(key[0]), verify.figures.value if verify and verify.figures else math.inf
+
+    order = sorted(lines, key=rank)
+    cells = [
+        [scheme_label(run, scheme), levels.name(scheme), variant]
+        + [ranked_figure(run, lines[scheme, variant].get(op), AS_SAVED) for op in ops]
+        for scheme, variant in order
+    ]
+    columns = [*map(Column, ["scheme", "level", "variant"]), *(Column(op, True) for op in ops)]
+    used = {(row.scheme, row.op): own.statistic for row, own in with_figures(run.rows)}
+    notes = [f"{runs.statistics_in_words(used)}.", *runs.caveats(run)]
+    breaks = levels.breaks([scheme for scheme, _ in order])
+    return Table(columns, cells, title_of(run, AS_SAVED, True), notes, breaks)
+
+
 def ranking(setup: Setup, plotted: bool) -> list[Block]:
     if not (run := setup.whole_ops).rows:
         return []
@@ -97,8 +123,9 @@ def ranking(setup: Setup, plotted: bool) -> list[Block]:
         plots += dot_plots(
             setup, f"ranking-{op}", title, lines, marks.cost_axis(run, figures, True)
         )
-    caption = f"Left is faster. The figure at the right is the fastest variant's. {INTERVALS}"
-    table = table_of(run, "ranking")
+    caption = f"Left is faster. The figure at the right is the fastest variant's. {marks.intervals(run)}"
+    variants = {row.variant for row in run.rows if row.status != "skipped"}
+    table = ranking_by_variant(run) if len(variants) > MOST_VARIANTS else table_of(run, "ranking")
     return [listing_of("ranking", run, setup.kind, table), *gallery(plots, caption)]
 
 
@@ -113,8 +140,9 @@ def speedup_table(run: Run) -> Table:
             cells.append([scheme_label(run, row.scheme), row.op, row.variant, gain.baseline])
             cells[-1] += numbers
     columns = [*map(Column, ["scheme", "op", "variant", "baseline"])]
-    columns += [Column("speed-up", True), Column("99% interval", True)]
-    note = "A speed-up is the baseline's cost over the variant's, from interleaved samples."
+    columns += [Column("speed-up", True), Column("99% " * (not run.imported_from) + "interval", True)]
+    how = "as its source gives it" if run.imported_from else "from interleaved samples"
+    note = f"A speed-up is the baseline's cost over the variant's, {how}."
     title = f"{run.device.name}: speed-ups, in {marks.unit_words(run)}"
     return Table(columns, cells, title, [note, *runs.caveats(run)])
 
@@ -132,7 +160,7 @@ def speedups(setup: Setup, plotted: bool) -> list[Block]:
     table = listing_of("speedups", run, setup.kind, speedup_table(run), records)
     if not plots:
         return [table]
-    caption = f"Right of the rule is faster than the baseline. {INTERVALS}"
+    caption = f"Right of the rule is faster than the baseline. {marks.intervals(run)}"
     return [*gallery(plots, caption), Fold("Speed-ups as a table", [table])]
 
 
@@ -146,6 +174,6 @@ def kernels(setup: Setup, plotted: bool) -> list[Block]:
         for baseline, part in by_baseline(run).items():
             lines, axis = lines_by_scheme(part, speedup_line), speedup_axis(setup, baseline)
             plots += dot_plots(setup, "kernel-speedup", "Kernel speed-ups", lines, axis, True)
-    caption = f"The figure at the right is the fastest variant's. {INTERVALS}"
+    caption = f"The figure at the right is the fastest variant's. {marks.intervals(run)}"
     table = listing_of("kernels", run, setup.kind, table_of(run, "rows"))
     return [table, *gallery(plots, caption)]

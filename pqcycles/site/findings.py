@@ -65,7 +65,7 @@ def comparisons(setup: Setup, plotted: bool) -> list[Block]:
         records = [origin(run) | record for record in comparison_tables.records(run)]
         blocks.append(listing_of("comparison", run, setup.kind, table, records))
         if plotted and index < MOST_PLOTTED:
-            caption = f"Left of the rule is faster than the baseline. {marks.INTERVALS}"
+            caption = f"Left of the rule is faster than the baseline. {marks.intervals(run)}"
             blocks += gallery(ratio_plots(setup, run), caption)
     return blocks
 

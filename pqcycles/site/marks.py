@@ -11,11 +11,16 @@ from pqcycles.site.setups import Setup, kind_of
 LEVEL_GROUPS = {1: "Levels I and II", 3: "Level III", 5: "Level V"}
 OP_TITLES = {"sign": "Signing", "verify": "Verification", "keygen": "Key generation"}
 MOST_LINES = 48
-INTERVALS = "Lines through the marks are 99% intervals, which are often narrower than the marks."
+
+
+def intervals(run: Run) -> str:
+    if run.imported_from:
+        return "Any line through a mark is the interval that the source gave."
+    return "Lines through the marks are 99% intervals, which are often narrower than the marks."
 
 
 def level_group(levels: Levels, scheme: str) -> str:
-    return LEVEL_GROUPS.get(levels.group(scheme), "")
+    return LEVEL_GROUPS.get(levels.group(scheme), "Level not stated")
 
 
 def with_figures(rows: Iterable[Row]) -> list[tuple[Row, Figures]]:
