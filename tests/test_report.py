@@ -70,6 +70,17 @@ def test_bytes_depend_only_on_the_results(cli):
     assert first == tree(cli.folder / "second")
 
 
+def test_files_with_impossible_values_are_left_out(cli):
+    runs = {name: json.loads(SAMPLE.read_text()) for name in ("huge.json", "early.json")}
+    runs["huge.json"]["rows"][0]["figures"]["n"] = 10**30
+    runs["early.json"]["created"] = "0001-01-01T00:00:00+10:00"
+    for name, run in runs.items():
+        (cli.folder / name).write_text(json.dumps(run))
+    said = cli.run("report", *runs, SAMPLE, status=1).stderr
+    assert re.findall(r"Left out (\S+):", said) == list(runs)
+    assert "1 run," in (cli.folder / "site" / "index.html").read_text()
+
+
 def test_a_ranking_has_the_newest_figure_of_each_row():
     old = made_up_run([*FALCON, ("dilithium2", "verify")])
     new = made_up_run(FALCON, day=1, factor=2)

@@ -30,6 +30,8 @@ def report(results: tuple[Path, ...], out: Path) -> int:
             archive.add(store.load(path))
         except InputError as error:
             refused.append(str(error))
+        except OverflowError:
+            refused.append(f"{path}: damaged: a number or a date is out of range")
     if not (runs := archive.runs()):
         raise InputError("\n".join(refused))
     for reason in refused:

@@ -1,7 +1,7 @@
 """All the runs of a report, in an order that depends only on their content."""
 
 import hashlib
-from datetime import datetime
+from datetime import UTC, datetime
 
 import msgspec
 
@@ -19,7 +19,8 @@ class Archive:
         self._newest: dict[object, tuple[Rank, Figures]] = {}
 
     def add(self, run: Run) -> None:
-        rank = run.created, hashlib.sha256(msgspec.msgpack.encode(run)).digest()
+        """Raises OverflowError for an integer beyond 64 bits, or a date beyond the calendar."""
+        rank = run.created.astimezone(UTC), hashlib.sha256(msgspec.msgpack.encode(run)).digest()
         if self._runs.setdefault(rank, run) is not run:
             return  # a copy of another file
         where = run.device.name, run.device.cpu, is_benchmark(run), *conditions(run).values()

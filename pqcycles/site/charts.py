@@ -135,7 +135,7 @@ def dot_plot(legend: Legend, lines: list[DotLine], axis: str, ratios: bool = Fal
     if ratios:
         sheet.line([(scale(1), legend.bottom), (scale(1), y + 2)], INK, 0.7)
         if all(abs(scale(tick) - scale(1)) > 12 for tick in scale.ticks(34)):
-            sheet.text((scale(1), y + 10), "1", "center", FAINT, SMALL)
+            sheet.text((scale(1), y + 11), "1", "center", FAINT, SMALL)
     for y, group in headings:
         sheet.text((1, y), groups[group], colour=FAINT, size=SMALL)
     for y, line, label in zip(places, lines, labels, strict=True):

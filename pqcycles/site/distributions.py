@@ -15,7 +15,7 @@ WIDE_SPREAD = 1.25  # the upper quartile over the lower
 
 KEY = (
     "Each panel has its own axis, and a triangle under the figure that is reported. "
-    f"A grey bar at the right gathers outliers, at most the slowest {TAIL_PERCENT}%."
+    f"A grey bar at the right gathers the slowest samples, at most {TAIL_PERCENT}%."
 )
 STEPS = (
     "These signing times vary most. Where signing is a rejection loop, as in Dilithium and "
@@ -51,7 +51,7 @@ def distributions(setup: Setup, plotted: bool) -> list[Block]:
                 dot = marks.cost_dot(row.variant, figures)
                 panels.append(Histogram(label, dot, figures.samples))
             legend = marks.legend_of(setup, title, [panel.dot for panel in panels])
-            sheet = histograms(legend, panels, marks.unit_words(run), large)
+            sheet = histograms(legend, panels, f"{marks.unit_words(run)} (grey: the slowest)", large)
             name = "signing-steps" if large else f"distribution-{title.lower().replace(' ', '-')}"
             made.append(Plot(name, f"{title}: histograms of the samples", sheet))
         return made

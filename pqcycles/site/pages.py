@@ -95,16 +95,17 @@ class Pages:
     def __init__(self, stem: str) -> None:
         self.files: dict[str, bytes] = {}
         self._stem = stem
-        self._names: Counter[str] = Counter()
+        self._names: Counter[tuple[type, str]] = Counter()
         self._macros: Any = templates().get_template("blocks.html").module
 
-    def _base(self, name: str) -> str:
-        self._names[name] += 1
-        count = self._names[name]
+    def _base(self, item: Plot | Listing) -> str:
+        name = item.name
+        self._names[type(item), name] += 1
+        count = self._names[type(item), name]
         return f"downloads/{self._stem}/{name}" + f"-{count}" * (count > 1)
 
     def _plot(self, plot: Plot) -> Markup:
-        svg, pdf = plot.sheet.files(base := self._base(plot.name))
+        svg, pdf = plot.sheet.files(base := self._base(plot))
         self.files |= {f"{base}.svg": svg, f"{base}.pdf": pdf}
         return Markup(self._macros.plot(plot, base, Markup(inline(svg))))
 
@@ -112,7 +113,7 @@ class Pages:
         """In pieces that are each far lighter than a page."""
         macro = getattr(self._macros, type(block).__name__.lower())
         if isinstance(block, Listing):
-            base = self._base(block.name)
+            base = self._base(block)
             self.files[f"{base}.csv"] = encoded(as_csv(block.records) + "\n")
             self.files[f"{base}.tex"] = latex = encoded(as_latex(block.table) + "\n")
             copy = b64encode(latex).decode() if len(latex) < LATEX_BYTES else ""

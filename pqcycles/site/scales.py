@@ -8,6 +8,7 @@ from itertools import pairwise
 from pqcycles.site.sheet import FAINT, GRID, SMALL, Sheet, width_of
 
 WIDEST_LINEAR_RANGE = 12
+MOST_BETWEEN_POWERS = 6  # with more ticks, only powers of ten get one
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -75,7 +76,7 @@ class Scale:
         for leading in ((1, 2, 5), (1, 3), (1,)):
             values = (float(f"{digit}e{power}") for power in powers for digit in leading)
             found = [x for x in values if self.low <= x <= self.high]
-            if len(found) <= most + 1:
+            if len(found) <= min(most + 1, MOST_BETWEEN_POWERS):
                 break
         if len(leading) == 1 and self.high >= 1e5:
             exponents = {x: str(round(math.log10(x))).translate(SUPERSCRIPTS) for x in found}
@@ -106,7 +107,7 @@ def bottom_axis(
         if grid_from is not None:
             sheet.line([(x, grid_from), (x, y)], GRID, 0.5)
         if half < x < scale.end + overhang - half:
-            sheet.text((x, y + 8), label, "center", FAINT, SMALL)
+            sheet.text((x, y + 9), label, "center", FAINT, SMALL)
 
 
 def left_axis(
