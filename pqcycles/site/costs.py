@@ -123,7 +123,9 @@ def ranking(setup: Setup, plotted: bool) -> list[Block]:
         plots += dot_plots(
             setup, f"ranking-{op}", title, lines, marks.cost_axis(run, figures, True)
         )
-    caption = f"Left is faster. The figure at the right is the fastest variant's. {marks.intervals(run)}"
+    caption = (
+        f"Left is faster. The figure at the right is the fastest variant's. {marks.intervals(run)}"
+    )
     variants = {row.variant for row in run.rows if row.status != "skipped"}
     table = ranking_by_variant(run) if len(variants) > MOST_VARIANTS else table_of(run, "ranking")
     return [listing_of("ranking", run, setup.kind, table), *gallery(plots, caption)]
@@ -140,7 +142,10 @@ def speedup_table(run: Run) -> Table:
             cells.append([scheme_label(run, row.scheme), row.op, row.variant, gain.baseline])
             cells[-1] += numbers
     columns = [*map(Column, ["scheme", "op", "variant", "baseline"])]
-    columns += [Column("speed-up", True), Column("99% " * (not run.imported_from) + "interval", True)]
+    columns += [
+        Column("speed-up", True),
+        Column("99% " * (not run.imported_from) + "interval", True),
+    ]
     how = "as its source gives it" if run.imported_from else "from interleaved samples"
     note = f"A speed-up is the baseline's cost over the variant's, {how}."
     title = f"{run.device.name}: speed-ups, in {marks.unit_words(run)}"

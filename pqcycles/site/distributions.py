@@ -51,7 +51,9 @@ def distributions(setup: Setup, plotted: bool) -> list[Block]:
                 dot = marks.cost_dot(row.variant, figures)
                 panels.append(Histogram(label, dot, figures.samples))
             legend = marks.legend_of(setup, title, [panel.dot for panel in panels])
-            sheet = histograms(legend, panels, f"{marks.unit_words(run)} (grey: the slowest)", large)
+            sheet = histograms(
+                legend, panels, f"{marks.unit_words(run)} (grey: the slowest)", large
+            )
             name = "signing-steps" if large else f"distribution-{title.lower().replace(' ', '-')}"
             made.append(Plot(name, f"{title}: histograms of the samples", sheet))
         return made
