@@ -182,6 +182,17 @@ def require_fit(row: SheetRow, cells: list[str]) -> None:
             f"{row.where}: it has {len(cells)} cells, and the header has {width}. Put quotes "
             f"around a number or text that holds '{row.sheet.delimiter}'."
         )
+    for a, b in pairwise(row.sheet.columns) if row.sheet.delimiter == "," else ():
+        rest = r"0\d\d(\.\d+)?" if b in FIGURES or not b else r"\d{3}(\.\d+)?"
+        if (
+            a in FIGURES
+            and re.fullmatch(r"\d{1,3}", row.text(a))
+            and re.fullmatch(rest, row.text(b))
+        ):
+            joined = f"{row.text(a)},{row.text(b)}"
+            raise row.error(
+                a, f"'{joined}' seems to be one number in two cells. Put quotes around it."
+            )
 
 
 def read_sheet(

@@ -85,7 +85,10 @@ def test_a_swapped_order_differs():
     assert [name for name, c in orders.items() if c.verdict == "differs"] == [
         "verify neon at level I, II"
     ]
-    assert orders["verify neon at level I, II"].measured == "hawk-512 < falcon-512 < dilithium2"
+    assert (
+        orders["verify neon at level I, II"].measured
+        == "hawk-512 (withdrawn) < falcon-512 < dilithium2"
+    )
 
 
 @pytest.mark.parametrize("options", [{"spread": 0.2}, {"quiet": False}])
@@ -106,6 +109,11 @@ def test_a_misprinted_ratio_is_judged_by_its_figures():
         ("i7-11700K", "11th Gen Intel Core i7-11700 @ 2.50GHz", False),
         ("Apple M1", "Apple M2", False),
         ("Intel", "Intel Xeon", False),
+        ("Intel Core i7", "Intel(R) Core(TM) i7-11700K", False),
+        ("Ryzen 7", "AMD Ryzen 7 9700X", False),
+        ("Xeon 2.60GHz", "Intel Xeon @ 2.60GHz (icelake)", False),
+        ("Apple M1", "Apple M1 Ultra", False),
+        ("Cortex-A72", "cortex_a72", True),
         ("", "", False),
     ],
 )
@@ -221,9 +229,29 @@ def test_a_typed_table_as_people_save_it(tmp_path, content):
     )
 
 
+def test_a_typed_table_keeps_its_digits_and_loses_its_paths(toy):
+    lines = [
+        "toy-1,ref,sign,60.0,/home/alice/paper.pdf",
+        "toy-1,twice,sign,-,",
+        "hawk512,x,sign,2.50,",
+    ]
+    (toy.folder / "t.csv").write_text("\n".join(["scheme,variant,op,kcycles,source", *lines]))
+    rows = toy.rows("reproduce", "t.csv", *FAST)
+    assert [(r["printed"], bool(r["warning"])) for r in rows] == [("60.0", False), ("2.50", True)]
+    assert "alice" not in toy.saved[0].read_text()
+
+
+def test_extremes_have_no_order(toy):
+    lines = [f"toy-1,ref,sign,{n},{what}" for n, what in ((5, "min"), (70, "mean"), (900, "max"))]
+    (toy.folder / "t.csv").write_text("\n".join(["scheme,variant,op,cycles,statistic", *lines]))
+    toy.run("reproduce", "t.csv", *FAST)
+    assert {claim.kind for claim in store.load(*toy.saved).reproductions[0].claims} == {"cycles"}
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
+        ("falcon-512,ref,sign,1,044.6", "one number in two cells"),
         ("falcon-512,ref,sign,fast,,", "cell D2"),
         ("falcon-512,ref,sign,0,,", "1 or more"),
         ("falcon-512,ref,sign,5,mode,", "unknown statistic"),

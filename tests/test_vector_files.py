@@ -95,3 +95,12 @@ def test_a_changed_json_answer_fails(cli, vectors, name, field):
     test = document["tests"][1]
     test[field] = test[field] + 1 if field == "z" else test[field][::-1]
     assert "test 1" in check(cli, json.dumps(document), status=1)["reason"]
+
+
+def test_a_folders_unusable_files_are_named(cli, record):
+    (cli.folder / "kat.rsp").write_text(rsp(record))
+    (cli.folder / "other.rsp").write_text("# Rainbow\npk = 00\n")
+    (cli.folder / "robust.rsp").write_text("# SPHINCS+\ncount = 0\npk = 00\n")
+    said = cli.run("check", "falcon-512", "--variant", "ref", "--vectors", ".").stderr
+    assert all(f"Passed over: {name}" in said for name in ("other.rsp", "robust.rsp"))
+    assert "error: robust.rsp" in cli.error("check", "--vectors", ".")

@@ -12,29 +12,47 @@ from pqcycles.progress import say
 from pqcycles.render.formats import Format, Record, Table, emit
 
 if TYPE_CHECKING:
-    from pqcycles.catalog import Scheme
+    from pqcycles.catalog import Module, Scheme
     from pqcycles.oracles import Case
 
 SHOWN_FAILURES = 5
+SHOWN_SCHEMES = 6
+
+
+def cases_in(file: Path, wanted: set["Module"] | None) -> list["Case"]:
+    """With `wanted`, another family's complaint about the file is only passed on."""
+    from pqcycles import catalog, oracles
+    from pqcycles.checks.vectors import read_document
+    from pqcycles.errors import InputError
+
+    document, found = read_document(file), []
+    for family in dict.fromkeys(scheme.family for scheme in catalog.schemes().values()):
+        try:
+            found += oracles.of_module(family).cases(document)
+        except InputError as error:
+            if wanted is None or family in wanted:
+                raise
+            say(f"Passed over: {error}")
+            return found
+    if not found and wanted is not None:
+        say(f"Passed over: {file}: it holds no vectors that pqcycles can read")
+    return found
 
 
 def read_cases(places: list[Path], schemes: list["Scheme"]) -> list["Case"]:
     """A folder may hold files for other schemes. A file that was named must be of use."""
-    from pqcycles import catalog, oracles
-    from pqcycles.checks.vectors import read_document, vector_files
+    from pqcycles.checks.vectors import vector_files
     from pqcycles.errors import InputError
 
-    families = dict.fromkeys(scheme.family for scheme in catalog.schemes().values())
     names = [scheme.name for scheme in schemes]
     cases: list[Case] = []
     for place in places:
-        documents = map(read_document, vector_files(place))
-        found = [
-            c for d in documents for family in families for c in oracles.of_module(family).cases(d)
-        ]
+        families = {scheme.family for scheme in schemes} if place.is_dir() else None
+        found = [case for file in vector_files(place) for case in cases_in(file, families)]
         if not (wanted := [case for case in found if case.scheme in names]):
             other = f", only for {found[0].scheme}" if found else " that pqcycles can read"
-            raise InputError(f"{place}: there are no vectors for {', '.join(names)} here{other}")
+            which = f" for {', '.join(names)}" if len(names) <= SHOWN_SCHEMES else ""
+            raise InputError(f"{place}: there are no vectors{which} here{other}")
         cases += wanted
     return cases
 

@@ -126,11 +126,11 @@ def entry_of(line: SheetRow, given: Given) -> Entry | None:
         line, column or next((c for c in IN_A_UNIT if c in line.cells), None), given
     )
     row = Row(
-        spelling.scheme(scheme),
-        spelling.variant(variant),
-        spelling.op(op),
+        spelling.scheme(without_paths(scheme)),
+        spelling.variant(without_paths(variant)),
+        spelling.op(without_paths(op)),
         "failed" if failed else "ok",
-        text("timed") or "Not stated by its source",
+        without_paths(text("timed")) or "Not stated by its source",
         reason=without_paths(text("reason") or "no reason is given") if failed else None,
         figures=None if failed else figures_of(line, column, scale, given),
         notes=[without_paths(text("notes"))] * line.has("notes"),
@@ -139,9 +139,8 @@ def entry_of(line: SheetRow, given: Given) -> Entry | None:
     mhz = positive(line, "mhz") if line.has("mhz") else given.mhz
     setting = Setting(unit, text("device"), text("cpu"), text("source"), mhz, text("counter"))
     unstated = column is not None and statistic_of(line, given) is None
-    return Entry(
-        setting, row, text("compiler"), text("flags"), text("version"), [UNSTATED] * unstated
-    )
+    version = without_paths(text("version"))
+    return Entry(setting, row, text("compiler"), text("flags"), version, [UNSTATED] * unstated)
 
 
 def absorb(first: Row, other: Row) -> bool:

@@ -22,7 +22,9 @@ TRIAL_ROUNDS = 5
 
 # A busy core's speed changes within a millisecond, so short blocks pair much better than long ones.
 BLOCK_CYCLES = 400_000
-LONGEST_WARMED_CYCLES = 1_500_000
+LONGEST_REPEATED_CYCLES = 1_500_000
+# After scalar code, vector units take tens of microseconds to wake. Only longer ops can ignore it.
+LONGEST_WARMED_CYCLES = 10_000_000
 BATCH_CYCLES = 20_000  # far above a counter's cost and granularity
 BATCH_BYTES = 20 * 1024  # stays in the first-level cache
 MAX_BATCH = 256
@@ -140,8 +142,8 @@ def find_shape(job: Job, chance: Generator) -> Shape:
     cycles = np.maximum(costs / job.counter.counts_per_cycle, 1)
     room = min(MAX_BATCH, BATCH_BYTES // max(trial.work_bytes, 1))
     batch = max(1, min(room, math.ceil(BATCH_CYCLES / cycles.min())))
-    if batch * cycles.max() > LONGEST_WARMED_CYCLES:
-        return Shape(batch, 1, 0, seconds)
+    if batch * cycles.max() > LONGEST_REPEATED_CYCLES:
+        return Shape(batch, 1, int(cycles.min() < LONGEST_WARMED_CYCLES), seconds)
     samples = int(BLOCK_CYCLES / (batch * cycles.max()))
     return Shape(batch, max(2, min(samples, MAX_BLOCK_SAMPLES)), 1, seconds)
 

@@ -27,14 +27,17 @@ class Role:
 
 
 def cpu_words(name: str) -> set[str]:
-    return set(re.findall(r"[a-z0-9]+", re.sub(r"\((r|tm)\)", " ", name.casefold())))
+    """Without trademark signs and the clock."""
+    bare = re.sub(r"\((r|tm)\)|[\d.]+ ?[gm]hz", " ", name.casefold())
+    return set(re.findall(r"[a-z0-9]+", bare))
 
 
 def is_same_cpu(device: Device, cpu: str) -> bool:
-    """A maker's name alone is not enough, so some word must hold a digit."""
+    """Some word must name a model, as 11700K, A72 and M1 do, and i7 or Ryzen 7 do not."""
     wanted, found = cpu_words(device.cpu), cpu_words(cpu)
-    specific = any(re.search(r"\d", word) for word in wanted)
-    return bool(wanted) and (wanted == found or (specific and wanted <= found))
+    model = any(re.fullmatch(r"[a-z]*\d{3}\w*|[a-z]\d\d\w*|m\d", word) for word in wanted)
+    larger = bool({"pro", "max", "ultra"} & (found - wanted))
+    return bool(wanted) and (device.cpu == cpu or (model and wanted <= found and not larger))
 
 
 def read_mapping(paper: Paper, others: list[str], authors: list[str]) -> dict[str, Role]:

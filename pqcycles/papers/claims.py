@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Literal
 
 from pqcycles.catalog import Scheme
+from pqcycles.importing import spelling
 from pqcycles.papers import formulas
 from pqcycles.papers.casting import Casting, Untestable, is_same_cpu
 from pqcycles.papers.measuring import Outcome, Reading
@@ -45,16 +46,21 @@ def spell(span: Span, digits: int) -> str:
     return value if low == high else f"{value} ({low} to {high})"
 
 
+def label_of(figure: Figure) -> str:
+    family = spelling.family(figure.scheme)
+    return figure.scheme + (f" ({family.manifest.mark})" if family and family.manifest.mark else "")
+
+
 def subject_of(figure: Figure) -> str:
     extreme = figure.statistic if figure.statistic in ("min", "max") else ""
     what = figure.part if figure.unit == "bytes" else f"{figure.op} {figure.part} {figure.variant}"
-    return " ".join(f"{figure.scheme} {what} {extreme}".split())
+    return " ".join(f"{label_of(figure)} {what} {extreme}".split())
 
 
 def quotient_subject(a: Figure, b: Figure) -> str:
     if a.scheme != b.scheme:
-        return f"{a.scheme} / {b.scheme} {a.part or a.op} {a.variant}"
-    return f"{a.scheme} {a.op} {a.variant}/{b.variant}"
+        return f"{label_of(a)} / {label_of(b)} {a.part or a.op} {a.variant}"
+    return f"{label_of(a)} {a.op} {a.variant}/{b.variant}"
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,10 @@ class Judge:
             claim.about = "paper"
         else:
             claim.about = "pqcycles" if whose <= {"ours", "stand-in"} else "substitute"
+        ours = (f for f in figures if self.outcome.reading(f).role.side.kind == "variant")
+        remarks += filter(
+            None, dict.fromkeys(self.casting.paper.code[f.variant].unlike for f in ours)
+        )
         others = filter(None, map(self.other_version, figures))
         versions = dict.fromkeys(f"another version of {s.family.name}" for s in others)
         claim.reason = (
@@ -155,20 +165,24 @@ class Judge:
         verdict: Verdict = "holds" if all(a.high < b.low for a, b in pairs) else "untested"
         verdict = "differs" if any(a.low > b.high for a, b in pairs) else verdict
         found = sorted(zip(figures, spans, strict=True), key=lambda pair: pair[1].value)
-        orders = (" < ".join(f.scheme for f in x) for x in (figures, [f for f, _ in found]))
+        orders = (" < ".join(map(label_of, x)) for x in (figures, [f for f, _ in found]))
         return self._claim("order", figures, (subject, next(orders), next(orders)), verdict, [])
 
     def rivals(self, block: Block) -> Iterator[tuple[str, list[Cell]]]:
         """The cells of each ranked column, by level."""
         for column in block.ranks:
-            groups: dict[str, list[Cell]] = {}
+            groups: dict[tuple[str, str], list[Cell]] = {}
             for cell in (row[column] for row in block.rows):
-                if figure := cell.figure:
+                if (figure := cell.figure) and figure.statistic in ("median", "mean"):
                     scheme = self.casting.scheme(figure.scheme)
                     level = NAMES.get(GROUPS.get(scheme.manifest.level or 0, 0) if scheme else 0)
                     at = f" at level {'I, II' if level == 'I' else level}" if level else ""
-                    groups.setdefault(f"{figure.op} {figure.variant}{at}", []).append(cell)
-            yield from ((subject, cells) for subject, cells in groups.items() if len(cells) > 1)
+                    groups.setdefault(
+                        (f"{figure.op} {figure.variant}{at}", figure.statistic), []
+                    ).append(cell)
+            yield from (
+                (subject, cells) for (subject, _), cells in groups.items() if len(cells) > 1
+            )
 
     def block(self, block: Block) -> tuple[list[Claim], dict[Cell, Verdict]]:
         """Claims that cannot be tested for the same reason become one."""

@@ -2,7 +2,7 @@
 
 import re
 
-from pqcycles import catalog
+from pqcycles.importing import spelling
 from pqcycles.papers.casting import is_same_cpu
 from pqcycles.papers.claims import Judge
 from pqcycles.papers.layout import Filled
@@ -89,8 +89,8 @@ def findings(
 ) -> Reproduction:
     """With no judge, only what was published."""
     figures = [figure for block in table.blocks for _, figure in block.figures]
-    schemes = filter(None, (catalog.schemes().get(figure.scheme) for figure in figures))
-    warned = {s.name: s.family.manifest for s in schemes if s.warning}
+    families = {figure.scheme: spelling.family(figure.scheme) for figure in figures}
+    warned = {name: f.manifest for name, f in families.items() if f and f.manifest.warning}
     labels = {name: f" ({own.mark})" for name, own in warned.items() if own.mark}
     found = Reproduction(paper.name, table.name, paper.citation, percent, [], [], [])
     for block in table.blocks:
@@ -99,6 +99,8 @@ def findings(
         found.grids.append(filled.grid(f"{paper.name} {table.title}".strip(), labels))
         found.rows += filled.rows()
         found.claims += claims
+    for row in (row for row in found.rows if row.scheme in warned):
+        row.warning = warned[row.scheme].warning
     found.grids[-1].notes += [
         *table.notes,
         *dict.fromkeys(own.warning for own in warned.values()),

@@ -39,6 +39,7 @@ class Facts(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     note: str | None = None
     needs: str | None = None
     exact: bool | None = None
+    key_prefix: int | None = None
 
     @property
     def given(self) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from pqcycles.names import plain
 from pqcycles.papers.casting import Casting, Role, Untestable
 from pqcycles.papers.model import Figure
 from pqcycles.papers.spans import Span, exactly
+from pqcycles.paths import without_paths
 from pqcycles.render.reproductions import REPEATED
 from pqcycles.results.schema import Row, Run
 from pqcycles.selection import Choice, Entry
@@ -102,7 +103,7 @@ class Planner:
         except Unavailable as reason:
             if figure.variant in self._casting.mapping:
                 raise InputError(f"the code for {figure.variant} cannot run: {reason}") from None
-            self.agenda.obstacles[figure] = f"its code cannot run: {reason}"
+            self.agenda.obstacles[figure] = without_paths(f"its code cannot run: {reason}")
 
 
 def make_agenda(lab: Lab, casting: Casting) -> Agenda:
@@ -195,9 +196,9 @@ class Outcome:
                 f"{key[2]} {'failed' if row.status == 'failed' else 'was skipped'}: {cause}"
             )
         if figure.unit == "bytes":
-            return Reading(
-                exactly(getattr(row.sizes, SIZES[figure.part])), "bytes", True, role, key
-            )
+            uncounted = figure.key_prefix * (figure.part == "public key")
+            size = getattr(row.sizes, SIZES[figure.part]) - uncounted
+            return Reading(exactly(size), "bytes", True, role, key)
         if figure.statistic == "min" or figure.statistic == "max":
             span = exactly(getattr(row.figures, figure.statistic))
         else:

@@ -26,6 +26,7 @@ class Code(Struct, frozen=True, forbid_unknown_fields=True):
     ours: list[str] = []  # our counterparts, the nearest first
     vector: bool = False  # on another CPU, our best vector variant may stand in
     authors: list[str] = []  # baselines that are this very code
+    unlike: str = ""  # how our counterpart differs, for its verdicts
     flags: list[str] = []
     machine_flags: list[str] = []  # only for code that is mapped to it
 
@@ -46,6 +47,7 @@ class Figure:
     note: str = ""
     needs: str = ""  # what pqcycles lacks to measure it
     exact: bool = False  # no other variant may stand in
+    key_prefix: int = 0  # bytes of a public key that the paper does not count
     flags: tuple[str, ...] = ()  # beside the paper's
     machine_flags: tuple[str, ...] = ()  # only on its CPU
 

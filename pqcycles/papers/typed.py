@@ -20,7 +20,8 @@ from pqcycles.papers.model import (
     Statistic,
 )
 from pqcycles.papers.spans import Span, exactly, printed
-from pqcycles.progress import printable
+from pqcycles.paths import without_paths
+from pqcycles.progress import printable, say
 from pqcycles.sources.layouts import known_scheme
 from pqcycles.sources.sides import variant_names
 from pqcycles.spreadsheets import SheetRow, read_sheet
@@ -59,31 +60,41 @@ def code_of(variant: str) -> Code:
     return Code("", known, vector=VECTOR.search(word) is not None)
 
 
+def decimals_of(text: str, value: float) -> int:
+    """As typed, since they say how far the figure was rounded."""
+    digits = re.sub(r"\D", "", text).lstrip("0")
+    fitting = (n for n in range(10) if f"{value:.{n}f}".replace(".", "").lstrip("0") == digits)
+    return next(fitting, 0 if value.is_integer() else 6)
+
+
+def words(row: SheetRow, column: str, required: bool = False) -> str:
+    """For a file that gets published."""
+    return printable(without_paths(row.text(column, required)))
+
+
 def cell_of(row: SheetRow) -> Cell:
     if len(given := [name for name in SCALES if row.has(name)]) != 1:
-        raise InputError(f"{row.where}: give a figure under one of {', '.join(SCALES)}")
+        raise InputError(f"{row.where}: give a figure under only one of {', '.join(SCALES)}")
     if (value := row.number(given[0])) * SCALES[given[0]] < 1:
         raise row.error(given[0], "a count of cycles must be 1 or more")
-    text = f"{value:,.6f}".rstrip("0").rstrip(".")
-    scheme, variant, op = (row.text(name, required=True) for name in ("scheme", "variant", "op"))
+    text = f"{value:,.{decimals_of(row.text(given[0]), value)}f}"
+    scheme, variant, op = (words(row, name, required=True) for name in ("scheme", "variant", "op"))
     try:
         statistic = look_up("statistic", row.text("statistic") or "median", STATISTICS)
     except InputError as error:
         raise row.error("statistic", str(error)) from None
-    cpu, flags = printable(row.text("cpu")), flags_of(row)
+    cpu, flags = words(row, "cpu"), flags_of(row)
     machine = tuple(f for f in flags if f.startswith("-m") and not f.endswith("=native"))
     ours = known_scheme(scheme)
     figure = Figure(
-        Device(
-            printable(row.text("device")) or cpu or "an unnamed CPU", cpu, "", row.text("compiler")
-        ),
-        ours.name if ours else printable(scheme),
-        printable(variant).lower(),
-        printable(spelling.op(op)).lower(),
+        Device(words(row, "device") or cpu or "an unnamed CPU", cpu, "", words(row, "compiler")),
+        ours.name if ours else scheme,
+        variant.lower(),
+        spelling.op(op).lower(),
         "cycles",
         SCALES[given[0]],
         statistic,
-        note=printable(row.text("notes")),
+        note=words(row, "notes"),
         flags=tuple(flag for flag in flags if flag not in machine),
         machine_flags=machine,
     )
@@ -132,6 +143,9 @@ def read_paper(path: Path) -> Paper:
     by_device: dict[Device, list[Cell]] = {}
     seen: dict[tuple[object, ...], int] = {}
     for row in rows:
+        if not any(map(row.has, SCALES)):
+            say(f"{row.where}: left out, as it has no figure")
+            continue
         cell = cell_of(row)
         f = cell.figure
         assert f
@@ -139,10 +153,12 @@ def read_paper(path: Path) -> Paper:
         if seen.setdefault(key, row.line) != row.line:
             raise InputError(f"{row.where}: it is for the same figure as row {seen[key]}")
         by_device.setdefault(f.device, []).append(cell)
+    if not by_device:
+        raise InputError(f"{path}: no row has a figure")
     blocks = [block_of(device, cells) for device, cells in by_device.items()]
     variants = (figure.variant for block in blocks for _, figure in block.figures)
     name = printable(path.stem)
-    sources = dict.fromkeys(printable(row.text("source")) for row in rows if row.has("source"))
+    sources = dict.fromkeys(words(row, "source") for row in rows if row.has("source"))
     citation = "; ".join(sources) or f"the table {printable(path.name)}"
     return Paper(
         name, citation, [PublishedTable(name, "", blocks)], {v: code_of(v) for v in variants}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pqcycles.render.runs import listed
 from pqcycles.render.views import UNIT_WORDS
 from pqcycles.results.merging import source_of
-from pqcycles.results.schema import Run
+from pqcycles.results.schema import KNOWN_FAULT, Run
 
 COUNTERS = {
     "perf": "the core's cycle counter, read through perf",
@@ -55,7 +55,9 @@ def on_measured(runs: list[Run]) -> list[str]:
         f"Costs are {each(map(counting, runs))}, with {each(map(inputs, runs))}.",
     ]
     if all(build.checks_passed for build in builds):
-        sentences.append("Only code that passed its correctness checks was timed.")
+        faulty = [b.variant for b in builds if any(x.startswith(KNOWN_FAULT) for x in b.notes)]
+        but = f", but for the known faults of {each(faulty)} under the table" if faulty else ""
+        sentences.append(f"Only code that passed its correctness checks was timed{but}.")
     if counts := [own.n for own in figures if own.n]:
         processes = span([len(own.by_process) for own in figures])
         sentences.append(

@@ -137,6 +137,9 @@ def statistics_in_words(used: Mapping[tuple[str, str], str]) -> str:
 
 
 def spell_speedup(speedup: Speedup | None) -> str:
+    """A wide interval is far from symmetric."""
+    if speedup and speedup.ci_high > 2 * speedup.ci_low:
+        return f"{speedup.value:.2f} ({speedup.ci_low:.1f} to {speedup.ci_high:.1f})"
     return f"{speedup.value:.2f} ±{(speedup.ci_high - speedup.ci_low) / 2:.2f}" if speedup else ""
 
 

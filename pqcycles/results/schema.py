@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 FORMAT = "pqcycles-result"
 VERSION = 1
+KNOWN_FAULT = "Known fault:"  # starts a build's note
 UNKNOWN_DEVICE = "unknown device"
 
 Unit = Literal["cycles", "est_cycles", "ticks", "instructions", "hw_cycles", "ns"]
@@ -192,6 +193,7 @@ class PublishedRow(Struct, omit_defaults=True):
     code: str | None = None  # the label of the side that ran in its place
     verdict: Finding | None = None
     note: str | None = None
+    warning: str | None = None
 
 
 class Claim(Struct, omit_defaults=True):

@@ -18,7 +18,10 @@ DEFAULT_FOLDER = Path("results")
 
 
 def load(path: Path) -> Run:
-    top = parse_json(path, read_text(path, MAX_MEGABYTES))
+    text = read_text(path, MAX_MEGABYTES)
+    if path.suffix.lower() in (".csv", ".tsv") and not text.lstrip().startswith("{"):
+        raise InputError(f"{path}: not a result file. 'pqcycles import' makes one from it.")
+    top = parse_json(path, text)
     if not isinstance(top, dict) or top.get("format") != FORMAT:
         raise InputError(f"{path}: not a pqcycles result file")
     version = top.get("version")

@@ -8,6 +8,7 @@ from pqcycles.build.recipes import Recipe
 from pqcycles.catalog import Op, Scheme, VariantManifest
 from pqcycles.errors import CodeError, InputError
 from pqcycles.names import plain
+from pqcycles.results.schema import KNOWN_FAULT
 from pqcycles.sources import Context, Source, Unavailable, external, layouts
 from pqcycles.sources.assembly import Assembly
 from pqcycles.sources.instruction_sets import (
@@ -119,7 +120,7 @@ class Configuration:
         caveat = ["It has formats of its own, so it is checked only against itself."] * (
             own_format and not error
         )
-        faults = [f"Known fault: {text}" for text in manifest.known_faults.values()]
+        faults = [f"{KNOWN_FAULT} {text}" for text in manifest.known_faults.values()]
         extra = {name: op for name, op in manifest.ops.items() if name not in scheme.ops}
         return Recipe(
             scheme,
