@@ -202,7 +202,8 @@ int workload_open(workload *w, const char *op, size_t message_bytes) {
 }
 
 void workload_prepare(workload *w, uint64_t index, uint64_t step) {
-    if (w->key_life != 0 && (w->key_uses += w->slots) > w->key_life) {
+    w->key_uses += w->slots;
+    if (w->key_life != 0 && w->key_uses > w->key_life) {
         copy_into(&w->signing_keys[0], &w->inputs.keys[1]);
         w->key_uses = w->slots;
     }
