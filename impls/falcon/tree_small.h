@@ -28,8 +28,9 @@ PQC_INLINE void adjust_centre(fpr *restrict t0, fpr *restrict t1, const fpr *res
  * holds D00 and D11 of each node of the level above, and gets those of this level. */
 PQC_INLINE void build_small_level(fpr *tree, fpr diagonals[2 * SMALL_M], const uint8_t *offsets,
                                   size_t m) {
+    size_t nodes = SMALL_M / m;
     PQC_UNROLL
-    for (size_t node = 0; node < SMALL_M / m; node++) {
+    for (size_t node = 0; node < nodes; node++) {
         fpr d0[SMALL_M / 2];
         fpr *d = diagonals + 2 * m * node;
         split_real_values(d0, tree + offsets[node], d, 2 * m);
