@@ -15,7 +15,7 @@ from pqcycles.harness import CounterError
 from pqcycles.measure import noise
 from pqcycles.measure.campaign import Samples
 from pqcycles.measure.counters import Counter, judge_trial
-from pqcycles.measure.sampling import Shape, Thinned
+from pqcycles.measure.sampling import Shape, Thinned, warm_ups_for
 from pqcycles.measure.summary import Summary
 from pqcycles.targets.host import parse_cpu_list
 from support import ROOT, run_c_test
@@ -159,3 +159,18 @@ def test_cpu_lists():
 def test_each_layout_is_another_file(lab, build):
     contents = {Path(lab.library(build, layout)).read_bytes() for layout in range(4)}
     assert len(contents) == 4
+
+
+@pytest.mark.parametrize(
+    ("fastest", "slowest", "calls"),
+    [
+        (20e3, 60e3, 1),
+        (250e3, 260e3, 1),
+        (140e3, 560e3, 5),
+        (50e3, 9e6, 6),
+        (2e6, 8e6, 1),
+        (2e7, 9e7, 0),
+    ],
+)
+def test_a_fast_side_is_warmed_up_for_longer_beside_a_slow_one(fastest, slowest, calls):
+    assert warm_ups_for(fastest, slowest) == calls

@@ -23,8 +23,12 @@ TRIAL_ROUNDS = 5
 # A busy core's speed changes within a millisecond, so short blocks pair much better than long ones.
 BLOCK_CYCLES = 400_000
 LONGEST_REPEATED_CYCLES = 1_500_000
-# After scalar code, vector units take tens of microseconds to wake. Only longer ops can ignore it.
+
+# Vector units doze during a slower side's long block, and stall for a while when they wake.
+WAKING_CYCLES = 600_000
+MAX_WARM_UPS = 6
 LONGEST_WARMED_CYCLES = 10_000_000
+
 BATCH_CYCLES = 20_000  # far above a counter's cost and granularity
 BATCH_BYTES = 20 * 1024  # stays in the first-level cache
 MAX_BATCH = 256
@@ -142,10 +146,18 @@ def find_shape(job: Job, chance: Generator) -> Shape:
     cycles = np.maximum(costs / job.counter.counts_per_cycle, 1)
     room = min(MAX_BATCH, BATCH_BYTES // max(trial.work_bytes, 1))
     batch = max(1, min(room, math.ceil(BATCH_CYCLES / cycles.min())))
-    if batch * cycles.max() > LONGEST_REPEATED_CYCLES:
-        return Shape(batch, 1, int(cycles.min() < LONGEST_WARMED_CYCLES), seconds)
-    samples = int(BLOCK_CYCLES / (batch * cycles.max()))
-    return Shape(batch, max(2, min(samples, MAX_BLOCK_SAMPLES)), 1, seconds)
+    fastest, slowest = batch * float(cycles.min()), batch * float(cycles.max())
+    samples = max(2, min(int(BLOCK_CYCLES / slowest), MAX_BLOCK_SAMPLES))
+    samples = 1 if slowest > LONGEST_REPEATED_CYCLES else samples
+    return Shape(batch, samples, warm_ups_for(fastest, slowest), seconds)
+
+
+def warm_ups_for(fastest: float, slowest: float) -> int:
+    """Given the cycles of a sample on the fastest and on the slowest side."""
+    if fastest >= LONGEST_WARMED_CYCLES:
+        return 0
+    dozes = slowest > BLOCK_CYCLES / 2 and slowest > 1.5 * fastest
+    return min(math.ceil(WAKING_CYCLES / fastest), MAX_WARM_UPS) if dozes else 1
 
 
 class Thinned:

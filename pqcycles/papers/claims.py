@@ -213,6 +213,7 @@ class Judge:
             subject = (
                 f"{count} {'figure' if kind in KINDS.values() else 'claim'}{'s' * (count > 1)}"
             )
+            subject += f" of {block.title}" * bool(block.title)
             claims.append(Claim(block.device.name, kind, subject, "", "untested", reason=reason))
         return claims, verdicts
 
