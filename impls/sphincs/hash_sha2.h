@@ -37,4 +37,17 @@ static inline void sphincs_compressed_bytes(uint8_t out[24], const sphincs_addre
     }
 }
 
+/* H and T: SHA-256 if n is 16, and otherwise SHA-512. */
+static inline void sphincs_sha2_t(uint8_t *out, const uint8_t *in, size_t len,
+                                  const sphincs_seed *seed, const sphincs_address *adrs) {
+    uint8_t bytes[WIDE_BYTES];
+    wide_hash hash;
+    sphincs_compressed_bytes(bytes, adrs);
+    WIDE(resume)(&hash, seed->wide, 1);
+    WIDE(absorb)(&hash, bytes, SPHINCS_COMPRESSED_BYTES);
+    WIDE(absorb)(&hash, in, len);
+    WIDE(finish)(&hash, bytes);
+    memcpy(out, bytes, SPHINCS_N);
+}
+
 #endif

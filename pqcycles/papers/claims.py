@@ -15,7 +15,7 @@ from pqcycles.papers.measuring import Outcome, Reading
 from pqcycles.papers.model import Block, Cell, Figure
 from pqcycles.papers.spans import Span
 from pqcycles.render.levels import GROUPS, NAMES
-from pqcycles.results.schema import Claim
+from pqcycles.results.schema import Claim, Finding
 
 # What an interval does not cover, as a share of the figure.
 BETWEEN_ROWS = 0.02
@@ -24,12 +24,11 @@ BUSY_RATIO = 0.25
 SIZE_TOLERANCE = 0.01
 
 Kind = Literal["cycles", "speed-up", "order", "size", "other"]
-Verdict = Literal["holds", "differs", "untested"]
 KINDS: dict[str, Kind] = {"cycles": "cycles", "hw_cycles": "cycles", "bytes": "size"}
 TOO_WIDE = "too near the limit for its interval; try more --seconds"
 
 
-def verdict_on(measured: Span, published: Span, tolerance: float) -> Verdict:
+def verdict_on(measured: Span, published: Span, tolerance: float) -> Finding:
     low, high = published.low * (1 - tolerance), published.high * (1 + tolerance)
     if low <= measured.low and measured.high <= high:
         return "holds"
@@ -77,7 +76,7 @@ class Judge:
         kind: Kind,
         figures: list[Figure],
         words: tuple[str, str, str],
-        verdict: Verdict,
+        verdict: Finding,
         remarks: list[str],
     ) -> Claim:
         """`words` are the subject, and what was published and measured."""
@@ -162,7 +161,7 @@ class Judge:
         ]
         if not pairs:
             raise Untestable("the paper's figures are within the tolerance of each other")
-        verdict: Verdict = "holds" if all(a.high < b.low for a, b in pairs) else "untested"
+        verdict: Finding = "holds" if all(a.high < b.low for a, b in pairs) else "untested"
         verdict = "differs" if any(a.low > b.high for a, b in pairs) else verdict
         found = sorted(zip(figures, spans, strict=True), key=lambda pair: pair[1].value)
         orders = (" < ".join(map(label_of, x)) for x in (figures, [f for f, _ in found]))
@@ -184,14 +183,14 @@ class Judge:
                 (subject, cells) for (subject, _), cells in groups.items() if len(cells) > 1
             )
 
-    def block(self, block: Block) -> tuple[list[Claim], dict[Cell, Verdict]]:
+    def block(self, block: Block) -> tuple[list[Claim], dict[Cell, Finding]]:
         """Claims that cannot be tested for the same reason become one."""
         claims: list[Claim] = []
-        verdicts: dict[Cell, Verdict] = {}
+        verdicts: dict[Cell, Finding] = {}
         untested: Counter[tuple[Kind, str]] = Counter()
 
         def attempt(kind: Kind, cell: Cell | None, judge: Callable[[], Claim]) -> None:
-            verdict: Verdict = "untested"
+            verdict: Finding = "untested"
             try:
                 claims.append(judge())
                 verdict = claims[-1].verdict

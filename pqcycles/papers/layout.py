@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from pqcycles.papers import formulas
 from pqcycles.papers.casting import Untestable
-from pqcycles.papers.claims import Judge, Verdict, is_speed
+from pqcycles.papers.claims import Judge, is_speed
 from pqcycles.papers.measuring import Reading
 from pqcycles.papers.model import Block, Cell, Figure
 from pqcycles.papers.spans import Span, exactly
 from pqcycles.render.runs import NOISY, UNIT_WORDS
-from pqcycles.results.schema import Grid, PublishedRow
+from pqcycles.results.schema import Finding, Grid, PublishedRow
 
 MISPRINT = "*"
 WHOLE_UNITS = ("cycles", "hw_cycles", "bytes")
@@ -22,7 +22,7 @@ class Filled:
 
     block: Block
     judge: Judge | None
-    verdicts: dict[Cell, Verdict] = field(default_factory=dict)
+    verdicts: dict[Cell, Finding] = field(default_factory=dict)
 
     def reading(self, cell: Cell) -> Reading | None:
         with suppress(Untestable):

@@ -29,13 +29,14 @@ def kernel_symbols(scheme: Scheme) -> dict[str, str]:
     return {name: op.symbol for name, op in scheme.ops.items() if op.symbol}
 
 
+def symbols_among(words: set[str], scheme: Scheme) -> set[str]:
+    return {name for name in kernel_symbols(scheme).values() if {name, f"_{name}"} & words}
+
+
 def schemes_with_kernels_in(text: str) -> list[Scheme]:
     """Those with the most come first, so that a shared kernel does not decide the family."""
     words = set(re.findall(r"\w+", text))
-    counts = {
-        scheme: sum(bool({name, f"_{name}"} & words) for name in kernel_symbols(scheme).values())
-        for scheme in catalog.schemes().values()
-    }
+    counts = {scheme: len(symbols_among(words, scheme)) for scheme in catalog.schemes().values()}
     return sorted((s for s in counts if counts[s]), key=lambda scheme: -counts[scheme])
 
 
@@ -141,8 +142,7 @@ class Overlay(Source):
 
     def _serves(self, scheme: Scheme) -> bool:
         """A kernel that families share, such as Keccak, serves any scheme that has it."""
-        words, own = set(re.findall(r"\w+", self._text)), self.claims()[0]
-        named = {name for name in kernel_symbols(own).values() if {name, f"_{name}"} & words}
+        named = symbols_among(set(re.findall(r"\w+", self._text)), self.claims()[0])
         if not named:
             return scheme.family in [claimed.family for claimed in self.claims()]
         return named <= set(kernel_symbols(scheme).values())

@@ -20,18 +20,6 @@
 #define WORTH_LANES 2
 #endif
 
-static void t_one(uint8_t *out, const uint8_t *in, size_t len, const sphincs_seed *seed,
-                  const sphincs_address *adrs) {
-    uint8_t bytes[WIDE_BYTES];
-    wide_hash hash;
-    sphincs_compressed_bytes(bytes, adrs);
-    WIDE(resume)(&hash, seed->wide, 1);
-    WIDE(absorb)(&hash, bytes, SPHINCS_COMPRESSED_BYTES);
-    WIDE(absorb)(&hash, in, len);
-    WIDE(finish)(&hash, bytes);
-    memcpy(out, bytes, SPHINCS_N);
-}
-
 typedef struct {
     PQC_ALIGNED wide_word states[8][WIDE_LANES];
     wide_word blocks[16][WIDE_LANES];
@@ -101,7 +89,7 @@ PQC_KERNEL void sphincs_thash(uint8_t *out, const uint8_t *in, size_t width, siz
     for (size_t i = 0; i < count;) {
         size_t left = count - i < WIDE_LANES ? count - i : WIDE_LANES;
         if (left < WORTH_LANES) {
-            t_one(out + i * SPHINCS_N, in + i * len, len, seed, &adrs[i]);
+            sphincs_sha2_t(out + i * SPHINCS_N, in + i * len, len, seed, &adrs[i]);
             i++;
         } else {
             t_lanes(out + i * SPHINCS_N, in + i * len, len, left, seed, &adrs[i]);

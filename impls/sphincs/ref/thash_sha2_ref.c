@@ -16,19 +16,6 @@ static void f(uint8_t *out, const uint8_t *in, const sphincs_seed *seed,
     }
 }
 
-/* H and T: SHA-256 if n is 16, and otherwise SHA-512. */
-static void t(uint8_t *out, const uint8_t *in, size_t len, const sphincs_seed *seed,
-              const sphincs_address *adrs) {
-    uint8_t bytes[WIDE_BYTES];
-    wide_hash hash;
-    sphincs_compressed_bytes(bytes, adrs);
-    WIDE(resume)(&hash, seed->wide, 1);
-    WIDE(absorb)(&hash, bytes, SPHINCS_COMPRESSED_BYTES);
-    WIDE(absorb)(&hash, in, len);
-    WIDE(finish)(&hash, bytes);
-    memcpy(out, bytes, SPHINCS_N);
-}
-
 PQC_KERNEL void sphincs_thash(uint8_t *out, const uint8_t *in, size_t width, size_t count,
                               const sphincs_seed *seed, const sphincs_address *adrs) {
     size_t len = width * SPHINCS_N;
@@ -36,7 +23,7 @@ PQC_KERNEL void sphincs_thash(uint8_t *out, const uint8_t *in, size_t width, siz
         if (width == 1) {
             f(out + i * SPHINCS_N, in + i * len, seed, &adrs[i]);
         } else {
-            t(out + i * SPHINCS_N, in + i * len, len, seed, &adrs[i]);
+            sphincs_sha2_t(out + i * SPHINCS_N, in + i * len, len, seed, &adrs[i]);
         }
     }
 }
